@@ -1,0 +1,4 @@
+opcert_library(opcert_reference
+  FOLDERS values accuracy engine ops
+  PUBLIC fmt::fmt
+  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

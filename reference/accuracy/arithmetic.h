@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/accuracy/bounded.h"
+#include "reference/accuracy/profile.h"
+
+namespace opcert {
+
+// Arithmetic on one floating type as a port declares it. Each operation takes bounded operands and gives
+// the true result with all that such a port may return for it.
+class Arithmetic {
+ public:
+  Arithmetic(const Profile& profile, ElementType type);
+
+  const FloatFormat& format() const { return *format_; }
+  const FloatFormat& accumulator() const { return *accumulator_; }
+  const FloatFormat& multiplier_inputs() const { return *multiplier_inputs_; }
+  // As declared, or else `undeclared`.
+  const FloatFormat& coordinates(ElementType undeclared = ElementType::float32) const;
+  bool may_flush() const { return may_flush_; }
+
+  Bounded convert(const Bounded& a) const;
+  Bounded multiply(const Bounded& a, const Bounded& b) const;
+  Bounded divide(const Bounded& a, const Bounded& b) const;
+
+  // A result whose error is already bounded: adds what flushing and saturating may do to it.
+  Bounded finish(Bounded result) const;
+
+  // What a stored operand may turn into by being flushed; usually nothing.
+  std::vector<Bounded> flushed(const Bounded& operand) const;
+
+ private:
+  Real rounding_error(Real result) const;
+  Real division_error(Real quotient) const;
+
+  ElementType type_;
+  const FloatFormat* format_;
+  const FloatFormat* accumulator_;
+  const FloatFormat* multiplier_inputs_;
+  const FloatFormat* coordinates_ = nullptr;
+  bool may_flush_;
+  bool truncates_;
+  Grade grade_;
+};
+
+}  // namespace opcert

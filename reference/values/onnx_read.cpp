@@ -1,0 +1,266 @@
+#include <onnx/onnx-data.pb.h>
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <fstream>
+
+#include "reference/values/errors.h"
+#include "reference/values/files.h"
+#include "reference/values/onnx_io.h"
+
+namespace opcert {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Message>
+Message parse_message(std::string_view serialized, std::string_view what) {
+  Message message;
+  if (serialized.size() > kMaxProtoBytes ||
+      !message.ParseFromArray(serialized.data(), static_cast<int>(serialized.size()))) {
+    raise<InputError>("not an ONNX {}: it is truncated, damaged or of another kind", what);
+  }
+  return message;
+}
+
+uint64_t external_number(const onnx::StringStringEntryProto& entry) {
+  uint64_t number = 0;
+  const std::string& text = entry.value();
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    raise<InputError>("external data: {} '{}' is not a number", entry.key(), text);
+  }
+  return number;
+}
+
+std::string read_external_data(const onnx::TensorProto& proto, const DataFolder& folder) {
+  if (!folder) raise<InputError>("its data is external, which is not allowed here");
+  std::string location;
+  uint64_t offset = 0;
+  std::optional<uint64_t> length;
+  for (const auto& entry : proto.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+    if (entry.key() == "offset") offset = external_number(entry);
+    if (entry.key() == "length") length = external_number(entry);
+  }
+  std::error_code error;
+  const fs::path root = fs::weakly_canonical(fs::absolute(*folder / "."), error);
+  const fs::path path = fs::weakly_canonical(root / location, error);
+  const fs::path relative = path.lexically_relative(root);
+  if (error || relative.empty() || *relative.begin() == "..") {
+    raise<InputError>("external data '{}' lies outside the case's folder", location);
+  }
+  const uint64_t size = fs::file_size(path, error);
+  if (error) raise<InputError>("external data '{}': {}", location, error.message());
+  if (offset > size || length.value_or(0) > size - offset) {
+    raise<InputError>("external data '{}' has only {} bytes", location, size);
+  }
+  const uint64_t wanted = length.value_or(size - offset);
+  if (wanted > kMaxProtoBytes) raise<InputError>("external data '{}' is above the limit of 2 GiB", location);
+  std::string data(wanted, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.seekg(static_cast<std::streamoff>(offset)).read(data.data(), std::ssize(data))) {
+    raise<InputError>("external data '{}' cannot be read", location);
+  }
+  return data;
+}
+
+// The low `width` bytes of each entry, which is how the typed fields hold the narrower types.
+template <class Field>
+std::string field_bytes(const Field& field, size_t width = sizeof(typename Field::value_type)) {
+  std::string bytes;
+  for (const auto& entry : field) bytes.append(reinterpret_cast<const char*>(&entry), width);
+  return bytes;
+}
+
+std::string typed_field_bytes(const onnx::TensorProto& proto, ElementType type) {
+  using enum ElementType;
+  const size_t width = (bits_of(type) + 7) / 8;
+  if (type == float32 || type == complex64) return field_bytes(proto.float_data());
+  if (type == float64 || type == complex128) return field_bytes(proto.double_data());
+  if (type == int64) return field_bytes(proto.int64_data());
+  if (type == uint32 || type == uint64) return field_bytes(proto.uint64_data(), width);
+  return field_bytes(proto.int32_data(), width);
+}
+
+std::string domain_name(const std::string& domain) {
+  return domain.empty() ? std::string(kOnnxDomain) : domain;
+}
+
+ValueType decode_type(const onnx::TypeProto& outer) {
+  ValueType type;
+  type.optional = outer.has_optional_type();
+  const onnx::TypeProto& present = type.optional ? outer.optional_type().elem_type() : outer;
+  type.sequence = present.has_sequence_type();
+  const auto& tensor = (type.sequence ? present.sequence_type().elem_type() : present).tensor_type();
+  type.element = element_type_numbered(tensor.elem_type()).value_or(ElementType::undefined);
+  if (tensor.has_shape()) {
+    type.shape.emplace();
+    for (const auto& dim : tensor.shape().dim())
+      type.shape->push_back(dim.has_dim_value() ? dim.dim_value() : -1);
+  }
+  return type;
+}
+
+// Decodes messages, and brings their external data into them on the way.
+class Decoder {
+ public:
+  explicit Decoder(const DataFolder& folder) : folder_(folder) {}
+
+  bool changed_messages() const { return changed_; }
+
+  Tensor tensor(onnx::TensorProto& proto) {
+    try {
+      return checked_tensor(proto);
+    } catch (const std::runtime_error& error) {
+      raise<InputError>("tensor '{}': {}", proto.name(), error.what());
+    }
+  }
+
+  Value sequence(onnx::SequenceProto& proto, ElementType declared) {
+    if (proto.sequence_values_size() + proto.map_values_size() + proto.optional_values_size() +
+            proto.sparse_tensor_values_size() >
+        0) {
+      raise<InputError>("sequence '{}' holds something other than tensors", proto.name());
+    }
+    Value value(ValueKind::sequence, declared);
+    for (auto& item : *proto.mutable_tensor_values()) value.items.emplace_back(tensor(item));
+    if (!value.items.empty()) value.element_type = value.items[0].element_type;
+    return value;
+  }
+
+  Value optional(onnx::OptionalProto& proto, ElementType declared) {
+    Value value(ValueKind::optional, declared);
+    if (proto.has_tensor_value()) {
+      value.items.emplace_back(tensor(*proto.mutable_tensor_value()));
+    } else if (proto.has_sequence_value()) {
+      value.items.push_back(sequence(*proto.mutable_sequence_value(), declared));
+    }
+    return value;
+  }
+
+  Model graph(onnx::GraphProto& proto) {
+    Model model;
+    for (auto& initializer : *proto.mutable_initializer()) {
+      model.initializers[initializer.name()] = tensor(initializer);
+    }
+    for (const auto& input : proto.input()) {
+      if (!model.initializers.contains(input.name())) {
+        model.inputs.push_back({input.name(), decode_type(input.type())});
+      }
+    }
+    for (const auto& output : proto.output())
+      model.outputs.push_back({output.name(), decode_type(output.type())});
+    for (auto& source : *proto.mutable_node()) {
+      GraphNode& node = model.nodes.emplace_back();
+      node.name = source.name();
+      node.domain = domain_name(source.domain());
+      node.op_type = source.op_type();
+      node.inputs.assign(source.input().begin(), source.input().end());
+      node.outputs.assign(source.output().begin(), source.output().end());
+      for (auto& entry : *source.mutable_attribute())
+        node.attributes.push_back({entry.name(), attribute(entry)});
+    }
+    return model;
+  }
+
+ private:
+  Tensor checked_tensor(onnx::TensorProto& proto) {
+    const auto type = element_type_numbered(proto.data_type());
+    if (!type) raise<InputError>("data_type {} is not an element type", proto.data_type());
+    const Shape shape(proto.dims().begin(), proto.dims().end());
+    if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
+      proto.set_raw_data(read_external_data(proto, folder_));
+      proto.clear_external_data();
+      proto.clear_data_location();
+      changed_ = true;
+    }
+    if (*type != ElementType::string) {
+      return Tensor::unpack(*type, shape,
+                            proto.has_raw_data() ? proto.raw_data() : typed_field_bytes(proto, *type));
+    }
+    if (element_count(shape) != proto.string_data_size()) {
+      raise<InputError>("string {} needs {} strings, but there are {}", to_text(shape), element_count(shape),
+                        proto.string_data_size());
+    }
+    Tensor result(*type, shape);
+    for (int i = 0; i < proto.string_data_size(); ++i) result.set_raw(i, proto.string_data(i));
+    return result;
+  }
+
+  AttributeValue attribute(onnx::AttributeProto& proto) {
+    switch (proto.type()) {
+      case onnx::AttributeProto::INT:
+        return int64_t{proto.i()};
+      case onnx::AttributeProto::FLOAT:
+        return proto.f();
+      case onnx::AttributeProto::STRING:
+        return proto.s();
+      case onnx::AttributeProto::TENSOR:
+        return tensor(*proto.mutable_t());
+      case onnx::AttributeProto::INTS:
+        return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
+      case onnx::AttributeProto::FLOATS:
+        return std::vector<float>(proto.floats().begin(), proto.floats().end());
+      case onnx::AttributeProto::STRINGS:
+        return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
+      case onnx::AttributeProto::GRAPH:
+        graph(*proto.mutable_g());  // For the external data in it.
+        [[fallthrough]];
+      default:
+        return OpaqueAttribute{proto.type()};
+    }
+  }
+
+  const DataFolder& folder_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+ParsedModel parse_model(std::string serialized, const DataFolder& folder) {
+  auto proto = parse_message<onnx::ModelProto>(serialized, "model");
+  // A file that is cut between two fields still parses.
+  if (!proto.has_graph()) raise<InputError>("the model has no graph: it is empty or truncated");
+  if (proto.opset_import().empty()) raise<InputError>("the model imports no opset: it may be truncated");
+  if (proto.graph().output().empty()) raise<InputError>("the model's graph has no outputs");
+  Decoder decoder(folder);
+  Model model = decoder.graph(*proto.mutable_graph());
+  for (const auto& import : proto.opset_import())
+    model.opsets[domain_name(import.domain())] = import.version();
+  if (decoder.changed_messages()) {
+    if (proto.ByteSizeLong() > kMaxProtoBytes) {
+      raise<InputError>("with its external data, the model is above the limit of 2 GiB");
+    }
+    serialized = proto.SerializeAsString();
+  }
+  return {std::move(model), std::move(serialized)};
+}
+
+NamedValue parse_value(std::string_view serialized, const ValueType& type, const DataFolder& folder) {
+  Decoder decoder(folder);
+  if (type.optional) {
+    auto proto = parse_message<onnx::OptionalProto>(serialized, "optional");
+    return {proto.name(), decoder.optional(proto, type.element)};
+  }
+  if (type.sequence) {
+    auto proto = parse_message<onnx::SequenceProto>(serialized, "sequence");
+    return {proto.name(), decoder.sequence(proto, type.element)};
+  }
+  auto proto = parse_message<onnx::TensorProto>(serialized, "tensor");
+  return {proto.name(), decoder.tensor(proto)};
+}
+
+std::string parse_value_name(std::string_view serialized, const ValueType& type) {
+  try {
+    if (type.optional) return parse_message<onnx::OptionalProto>(serialized, "optional").name();
+    if (type.sequence) return parse_message<onnx::SequenceProto>(serialized, "sequence").name();
+    return parse_message<onnx::TensorProto>(serialized, "tensor").name();
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace opcert
