@@ -1,0 +1,16 @@
+add_library(opcert_port INTERFACE)
+add_library(opcert::port ALIAS opcert_port)
+target_include_directories(opcert_port INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/abi>")
+
+opcert_library(opcert_preload FOLDERS preload PRIVATE opcert_json PUBLIC fmt::fmt)
+
+opcert_library(opcert_device_core
+  FOLDERS runtime kernels parser
+  PUBLIC opcert::port fmt::fmt
+  PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads ONNX::onnx_proto protobuf::libprotobuf)
+# On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
+target_compile_definitions(opcert_device_core_archive PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+
+opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_core)
+add_dependencies(opcert_product opcert_device)
