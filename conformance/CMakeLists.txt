@@ -1,0 +1,21 @@
+add_subdirectory(worker)
+
+opcert_library(opcert_conformance
+  FOLDERS cases report runner settings shrink stored
+  PUBLIC opcert_reference opcert_worker_core opcert_json Threads::Threads
+  PRIVATE indicators::indicators)
+
+opcert_glob(command_sources cli)
+add_executable(opcert ${command_sources})
+opcert_sees(opcert conformance/cli)
+target_link_libraries(opcert PRIVATE opcert_conformance opcert_preload CLI11::CLI11)
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_library(opcert_hosted_port STATIC reference_port/hosted_port.cpp)
+opcert_sees(opcert_hosted_port conformance/reference_port)
+target_link_libraries(opcert_hosted_port PUBLIC opcert_reference opcert::port)
+opcert_port(opcert_reference_port SOURCES reference_port/reference_port.cpp LIBRARIES opcert_hosted_port)
+set_target_properties(opcert_reference_port PROPERTIES OUTPUT_NAME opcert_reference)
+
+add_dependencies(opcert_product opcert opcert-worker opcert_reference_port)

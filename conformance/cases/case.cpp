@@ -1,0 +1,76 @@
+#include "conformance/cases/case.h"
+
+#include "conformance/cases/defects.h"
+#include "reference/values/onnx_io.h"
+
+namespace opcert {
+namespace {
+
+constexpr uint64_t kMaxDraws = 200;
+
+void declare_inputs(Model& model, const Values& inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) model.inputs[i].type = type_of(inputs[i]);
+}
+
+std::optional<Case> spoil(const Draft& draft, const Case& valid, Choices& choices) {
+  Case test{.model = valid.model, .inputs = valid.inputs};
+  test.defect = add_defect(test.model, test.inputs, draft, choices);
+  if (!test.defect) return std::nullopt;
+  declare_inputs(test.model, test.inputs);
+  for (NamedType& output : test.model.outputs) {
+    if (output.type.shape) output.type.shape->assign(output.type.shape->size(), -1);
+  }
+  test.serialized = serialize_model(test.model);
+  return test;
+}
+
+}  // namespace
+
+int64_t Case::element_count() const {
+  int64_t count = 0;
+  const auto add = [&](const auto& tensor) { count += tensor.size(); };
+  for (const Value& input : inputs) for_each_tensor(input, add);
+  for (const auto& [name, tensor] : model.initializers) add(tensor);
+  for (const ExpectedValue& output : expected.outputs) for_each_tensor(output, add);
+  return count;
+}
+
+std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& profile) {
+  Case test{.model = std::move(model), .inputs = std::move(inputs)};
+  try {
+    test.expected = evaluate(test.model, test.inputs, profile);
+  } catch (const NoExpectation&) {
+    return std::nullopt;
+  }
+  if (!test.expected.unfair.empty()) return std::nullopt;
+  declare_inputs(test.model, test.inputs);
+  for (size_t i = 0; i < test.model.outputs.size(); ++i)
+    test.model.outputs[i].type = type_of(test.expected.outputs[i]);
+  test.serialized = serialize_model(test.model);
+  return test;
+}
+
+std::optional<Case> draw_case(const CaseId& id, Choices& choices, const Profile& profile) {
+  const bool invalid = id.theme == Theme::invalid;
+  Draft draft(*id.schema, id.opset, id.type.element, invalid ? Theme::basic : id.theme, choices);
+  find_generator(*id.schema)->generate(draft);
+  auto valid = make_valid_case(std::move(draft.model), std::move(draft.inputs), profile);
+  return valid && invalid ? spoil(draft, *valid, choices) : std::move(valid);
+}
+
+GeneratedCase generate_case(const CaseId& id, const Profile& profile) {
+  CaseId first = id;
+  first.ordinal = 0;
+  const uint64_t series = mix(0, first.text());
+  for (uint64_t draw = 0; draw < kMaxDraws; ++draw) {
+    Choices choices(mix(series, draw), id.ordinal);
+    try {
+      if (auto test = draw_case(id, choices, profile)) return {std::move(*test), choices.tape()};
+    } catch (const InvalidModel& error) {
+      raise<std::logic_error>("the generator made an invalid model for {}: {}", id.text(), error.what());
+    }
+  }
+  raise<std::logic_error>("the generator finds no fair case for {}", id.text());
+}
+
+}  // namespace opcert

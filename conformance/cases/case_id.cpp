@@ -1,0 +1,72 @@
+#include "conformance/cases/case_id.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <ranges>
+
+#include "reference/values/errors.h"
+
+namespace opcert {
+namespace {
+
+constexpr std::array<std::string_view, 7> kThemeNames{"basic", "empty", "tails",  "special",
+                                                      "exact", "large", "invalid"};
+
+[[noreturn]] void refuse(std::string_view id, std::string_view cause) {
+  raise<InputError>("'{}' is neither a folder nor a case id: {}", id, cause);
+}
+
+uint64_t number_after(std::string_view prefix, std::string_view part, std::string_view id) {
+  uint64_t number = 0;
+  if (part.starts_with(prefix)) {
+    const auto [end, error] = std::from_chars(part.data() + prefix.size(), part.data() + part.size(), number);
+    if (error == std::errc() && end == part.data() + part.size()) return number;
+  }
+  refuse(id, fmt::format("'{}' is not {}NUMBER", part, prefix));
+}
+
+}  // namespace
+
+std::string_view name_of(Theme theme) { return kThemeNames.at(static_cast<size_t>(theme)); }
+
+std::string CaseId::text() const {
+  return fmt::format("{}-{}-{}-{}-{}-s{}-g{}", qualified_name(schema->domain, schema->name), opset,
+                     type.name(), name_of(theme), ordinal, seed, find_generator(*schema)->version);
+}
+
+CaseId CaseId::parse(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(text, '-')) parts.emplace_back(part.begin(), part.end());
+  if (parts.size() != 7) refuse(text, "an id looks like Div-14-float-basic-0-s1-g1");
+
+  CaseId id{.opset = static_cast<int64_t>(number_after("", parts[1], text)),
+            .ordinal = number_after("", parts[4], text),
+            .seed = number_after("s", parts[5], text)};
+  const size_t dot = parts[0].rfind('.');
+  const bool has_domain = dot != std::string_view::npos;
+  id.schema = schema_in_force(has_domain ? parts[0].substr(0, dot) : kOnnxDomain,
+                              parts[0].substr(has_domain ? dot + 1 : 0), id.opset);
+  const Generator* generator = id.schema == nullptr ? nullptr : find_generator(*id.schema);
+  if (generator == nullptr)
+    refuse(text, fmt::format("there are no cases for {} at opset {}", parts[0], id.opset));
+
+  const std::vector<CellType> types = id.schema->cell_types();
+  const auto type = std::ranges::find(types, parts[2], &CellType::name);
+  if (type == types.end())
+    refuse(text, fmt::format("{} does not take '{}' at opset {}", parts[0], parts[2], id.opset));
+  id.type = *type;
+  id.theme = static_cast<Theme>(std::ranges::find(kThemeNames, parts[3]) - kThemeNames.begin());
+  if (id.theme != Theme::basic && id.theme != Theme::invalid &&
+      std::ranges::count(generator->themes, id.theme) == 0) {
+    refuse(text, fmt::format("{} has no '{}' cases", parts[0], parts[3]));
+  }
+  if (std::cmp_not_equal(number_after("g", parts[6], text), generator->version)) {
+    raise<InputError>(
+        "'{}' is from another version of the generator, which is now g{}; replay the case's saved folder",
+        text, generator->version);
+  }
+  return id;
+}
+
+}  // namespace opcert

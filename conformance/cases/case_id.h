@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "conformance/cases/draft.h"
+
+namespace opcert {
+
+std::string_view name_of(Theme theme);
+
+// All that is needed to rebuild a generated case.
+struct CaseId {
+  const Schema* schema = nullptr;
+  int64_t opset = 0;
+  CellType type;
+  Theme theme = Theme::basic;
+  uint64_t ordinal = 0;
+  uint64_t seed = 0;
+
+  // "Div-14-float-tails-3-s1-g1": operator, opset, type, theme, ordinal, seed, generator version.
+  std::string text() const;
+  // Throws InputError, naming the part that is wrong.
+  static CaseId parse(std::string_view text);
+};
+
+}  // namespace opcert

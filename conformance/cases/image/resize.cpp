@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/cases/draft.h"
+
+namespace opcert {
+namespace {
+
+struct AxisChange {
+  int64_t axis;
+  float scale;
+  int64_t size;
+};
+
+// An input shape, and what becomes of the axes that are resized.
+struct Geometry {
+  Shape shape;
+  std::vector<AxisChange> changes;
+};
+
+std::vector<int64_t> axes_to_resize(Draft& draft, int64_t rank) {
+  enum Pattern { after_channels, before_channels, any };
+  const Pattern pattern = draft.pick("layout", {after_channels, after_channels, before_channels, any});
+  std::vector<int64_t> axes;
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const bool spatial = pattern == after_channels ? axis >= 2 : axis > 0 && axis < rank - 1;
+    if (pattern == any ? draft.one_in("resized axis", 2) : spatial) axes.push_back(axis);
+  }
+  if (axes.empty()) axes.push_back(rank - 1);
+  return axes;
+}
+
+// Powers of two, so that coordinates are exact and ties must go the stated way.
+AxisChange exact_change(Draft& draft, int64_t axis, int64_t& length, bool by_corners, bool only_enlarges) {
+  const float scale =
+      only_enlarges ? draft.pick("scale", {2.0F, 4.0F}) : draft.pick("scale", {2.0F, 0.5F, 4.0F, 0.25F});
+  const auto steps = static_cast<float>(draft.between("steps", 1, 3));
+  length = static_cast<int64_t>(steps / std::min(scale, 1.0F)) + (by_corners ? 1 : 0);
+  return {axis, scale, static_cast<int64_t>(steps * std::max(scale, 1.0F)) + (by_corners ? 1 : 0)};
+}
+
+AxisChange free_change(Draft& draft, int64_t axis, int64_t length, bool only_enlarges) {
+  std::vector<float> scales{2, 1, 3, 1.5F, 1.1F, 1.7F, 2.5F};
+  if (draft.is(Theme::large)) scales = {1.25F, 1.1F};
+  for (const float scale : {0.5F, 0.6F, 0.75F, 1.0F / 3, 0.8F}) {
+    // Down to nothing is for the empty cases.
+    const bool leaves_something = scale * static_cast<float>(length) >= 1 || draft.is(Theme::empty);
+    if (!only_enlarges && leaves_something && (scale > 0.7F || !draft.is(Theme::large)))
+      scales.push_back(scale);
+  }
+  const float scale = draft.pick("scale", scales);
+  if (length == 0) return {axis, scale, 0};
+  if (draft.is(Theme::large))
+    return {axis, scale, static_cast<int64_t>(scale * static_cast<float>(length)) + 1};
+  if (draft.is(Theme::tails) && length > 3 && draft.one_in("tail size", 2))
+    return {axis, scale, draft.tail_length()};
+  return {axis, scale, draft.between("size", 1, 2 * length + 2)};
+}
+
+Geometry geometry(Draft& draft, bool by_corners, bool only_enlarges) {
+  // Most ports have a path of their own for images.
+  Geometry result{draft.one_in("image", 2) ? draft.shape(4, 4) : draft.shape(1, 5)};
+  const auto axes = axes_to_resize(draft, std::ssize(result.shape));
+  for (const int64_t axis : axes) {
+    int64_t& length = result.shape[axis];
+    if (axes.size() > 3 && axis != axes.back())
+      length = draft.is(Theme::large) ? length : std::min<int64_t>(length, 2);
+    if (draft.is(Theme::special) && axis == axes.back()) length = draft.between("long axis", 6, 48);
+    const bool exact = draft.is(Theme::exact);
+    if (exact && axes.size() > 2 && axis < axes[axes.size() - 2]) continue;
+    result.changes.push_back(exact ? exact_change(draft, axis, length, by_corners, only_enlarges)
+                                   : free_change(draft, axis, length, only_enlarges));
+  }
+  return result;
+}
+
+// An entry for every axis, with those that are not resized left as they are.
+std::vector<AxisChange> for_every_axis(const Geometry& geometry) {
+  std::vector<AxisChange> all;
+  for (const int64_t length : geometry.shape) all.push_back({std::ssize(all), 1, length});
+  for (const AxisChange& change : geometry.changes) all[change.axis] = change;
+  return all;
+}
+
+std::vector<float> scales_of(const std::vector<AxisChange>& changes) {
+  std::vector<float> scales(changes.size());
+  std::ranges::transform(changes, scales.begin(), &AxisChange::scale);
+  return scales;
+}
+
+Tensor float_list(ElementType type, const std::vector<float>& values) {
+  return Tensor::of(type, {std::ssize(values)}, {values.begin(), values.end()});
+}
+
+// Upsample and Resize-10.
+void scale_every_axis(Draft& draft, bool only_enlarges) {
+  const Geometry plan = geometry(draft, false, only_enlarges);
+  draft.optional_attribute<std::string>("mode", {"nearest"});
+  draft.suggest_wrong_value("mode", std::string("cubic"));
+  draft.input(draft.distinct(plan.shape));
+  const std::vector<float> scales = scales_of(for_every_axis(plan));
+  if (draft.knows("scales")) {
+    draft.attribute("scales", scales);
+  } else {
+    draft.setting(float_list(ElementType::float32, scales));
+  }
+}
+
+std::string choose_transform(Draft& draft) {
+  const std::string attribute = "coordinate_transformation_mode";
+  std::vector<std::string> modes{"half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel",
+                                 "tf_crop_and_resize"};
+  for (const auto& [mode, exists] : {std::pair("tf_half_pixel_for_nn", draft.version() == 11),
+                                     std::pair("half_pixel_symmetric", draft.version() >= 19)}) {
+    if (exists) {
+      modes.emplace_back(mode);
+    } else {
+      draft.suggest_wrong_value(attribute, std::string(mode));
+    }
+  }
+  return draft.optional_attribute(attribute, modes);
+}
+
+std::vector<float> region(Draft& draft, const Geometry& plan, const std::vector<AxisChange>& listed) {
+  std::vector<float> roi(2 * listed.size(), 0);
+  for (size_t i = 0; i < listed.size(); ++i) {
+    float& start = roi[i];
+    float& end = roi[listed.size() + i] = 1;
+    if (std::ranges::count(plan.changes, listed[i].axis, &AxisChange::axis) == 0) continue;
+    start = draft.pick("roi start", {0.0F, 0.25F, 0.5F, -0.25F, 1.0F});
+    end = draft.pick("roi end", {1.0F, 0.75F, 1.25F, 0.5F});
+    if (draft.is(Theme::exact) || draft.one_in("round roi", 3)) continue;
+    start += static_cast<float>(draft.fraction("roi start offset") / 4);
+    end -= static_cast<float>(draft.fraction("roi end offset") / 4);
+  }
+  return roi;
+}
+
+void choose_bystanders(Draft& draft, bool crops) {
+  const bool whole = !is_float(draft.type());
+  if (crops || draft.one_in("idle extrapolation_value", 6)) {
+    draft.optional_attribute<float>("extrapolation_value", {0, 10, whole ? 1 : -2.5F});
+  }
+  // None of these may change a nearest result.
+  if (!draft.one_in("idle attributes", 4)) return;
+  draft.optional_flag("exclude_outside");
+  draft.optional_flag("antialias");
+  draft.optional_attribute<float>("cubic_coeff_a", {-0.75F, -0.5F});
+}
+
+std::vector<AxisChange> choose_axes(Draft& draft, const Geometry& plan) {
+  if (!draft.knows("axes") || !draft.one_in("axes", 2)) return for_every_axis(plan);
+  std::vector<AxisChange> listed = plan.changes;
+  std::ranges::rotate(listed, listed.begin() + draft.between("axes order", 0, std::ssize(listed) - 1));
+  std::vector<int64_t> axes;
+  axes.reserve(listed.size());
+  for (const AxisChange& change : listed)
+    axes.push_back(draft.spelled_axis(change.axis, std::ssize(plan.shape)));
+  draft.attribute("axes", axes);
+  return listed;
+}
+
+void resize(Draft& draft) {
+  if (draft.version() == 10) return scale_every_axis(draft, false);
+  draft.optional_attribute<std::string>("mode", {"nearest"});
+  draft.optional_attribute<std::string>("nearest_mode",
+                                        {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  const std::string transform = choose_transform(draft);
+  const bool crops = transform == "tf_crop_and_resize";
+  const bool by_corners = crops || transform == "align_corners";
+  choose_bystanders(draft, crops);
+  const Geometry plan = geometry(draft, by_corners, false);
+  const std::vector<AxisChange> listed = choose_axes(draft, plan);
+  // With scales, the length of a cropped output is disputed.
+  const bool by_sizes = crops || (by_corners && draft.is(Theme::exact)) || draft.one_in("sizes", 2);
+  // One scale for all axes, batch and channels too, would make a large case enormous.
+  const bool few_axes = listed.size() <= 3 && !draft.is(Theme::large) && !draft.is(Theme::tails);
+  if (draft.knows("keep_aspect_ratio_policy") && few_axes) {
+    draft.optional_attribute<std::string>("keep_aspect_ratio_policy",
+                                          {"stretch", "not_larger", "not_smaller"});
+  }
+
+  // Version 11 needs an empty tensor where later ones omit the input.
+  const auto leave_out = [&](ElementType type) {
+    draft.version() == 11 ? draft.setting(Tensor(type, {0})) : draft.omit_input();
+  };
+  draft.input(draft.distinct(plan.shape));
+  const ElementType roi_type = draft.type_for("T2");
+  if (crops || draft.one_in("idle roi", 6)) {
+    draft.setting(float_list(roi_type, region(draft, plan, listed)));
+  } else {
+    leave_out(roi_type);
+  }
+  if (!by_sizes) return draft.setting(float_list(ElementType::float32, scales_of(listed)));
+  leave_out(ElementType::float32);
+  std::vector<int64_t> sizes(listed.size());
+  std::ranges::transform(listed, sizes.begin(), &AxisChange::size);
+  draft.setting(Tensor::list(ElementType::int64, sizes));
+}
+
+const DefineGenerator kUpsample({
+    .name = "Upsample",
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+    .generate = [](Draft& draft) { scale_every_axis(draft, true); },
+});
+
+const DefineGenerator kResize({
+    .name = "Resize",
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+    .weight = 3,
+    .generate = resize,
+});
+
+}  // namespace
+}  // namespace opcert

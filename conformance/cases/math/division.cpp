@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include "conformance/cases/broadcasting.h"
+
+namespace opcert {
+namespace {
+
+void replace_zeros(Tensor& divisors) {
+  for (int64_t i = 0; i < divisors.size(); ++i) {
+    if (divisors.real(i) == 0) divisors.set_real(i, 3);
+  }
+}
+
+// The lowest integer over -1 overflows, and traps on some hardware. Each still meets every other operand.
+void avoid_overflow(Draft& draft, Tensor& dividends, Tensor& divisors) {
+  const bool keep_lowest = draft.one_in("keep lowest", 2);
+  Tensor& changed = keep_lowest ? divisors : dividends;
+  const Integer unwanted = keep_lowest ? -1 : lowest_of(draft.type());
+  for (int64_t i = 0; i < changed.size(); ++i) {
+    if (changed.integer(i) == unwanted) changed.set_integer(i, keep_lowest ? -2 : unwanted + 1);
+  }
+}
+
+// Just at and beside a multiple of the divisor is where a quotient taken in floating point goes wrong.
+void move_near_multiples(Tensor& dividends, const Tensor& divisors) {
+  for (int64_t i = 0; i < dividends.size() && divisors.size() > 0; ++i) {
+    const Integer divisor = divisors.integer(i % divisors.size());
+    const Integer near = dividends.integer(i) / divisor * divisor + i % 3 - 1;
+    dividends.set_integer(i, std::clamp(near, lowest_of(dividends.type()), highest_of(dividends.type())));
+  }
+}
+
+void div(Draft& draft) {
+  const auto [a_shape, b_shape] = broadcast_pair(draft);
+  Tensor a = draft.numbers("A", draft.type(), a_shape);
+  Tensor b = draft.numbers("B", draft.type(), b_shape);
+  if (is_integer(draft.type())) {
+    replace_zeros(b);
+    if (draft.one_in("near multiples", 3)) move_near_multiples(a, b);
+    if (is_signed_integer(draft.type())) avoid_overflow(draft, a, b);
+  }
+  draft.input(a);
+  draft.input(b);
+}
+
+void divide(Draft& draft) {
+  const Shape shape = draft.shape(1, 4);
+  const ElementType divisor_type = draft.type_for("T2");
+  draft.optional_attribute<float>("scale", {1, 2, 255, 0.3F, 37.5F, -1.5F});
+  draft.input(draft.numbers("src1", draft.type(), shape));
+  Tensor divisors = draft.numbers("src2", divisor_type, shape);
+  replace_zeros(divisors);
+  draft.input(divisors);
+}
+
+const DefineGenerator kDiv({
+    .name = "Div",
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .weight = 2,
+    .generate = div,
+});
+
+const DefineGenerator kDivide({
+    .domain = "vision",
+    .name = "Divide",
+    .themes = {Theme::tails, Theme::special, Theme::large},
+    .weight = 4,
+    .generate = divide,
+});
+
+}  // namespace
+}  // namespace opcert

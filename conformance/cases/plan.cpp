@@ -1,0 +1,155 @@
+#include "conformance/cases/plan.h"
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "reference/engine/onnx_library.h"
+#include "reference/values/errors.h"
+#include "reference/values/text.h"
+
+namespace opcert {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+std::vector<std::string_view> list_items(std::string_view list) {
+  std::vector<std::string_view> items;
+  for (const auto item : std::views::split(list, ',')) items.push_back(trimmed({item.begin(), item.end()}));
+  if (items.empty()) items.emplace_back();
+  return items;
+}
+
+int64_t opset_number(std::string_view text, std::string_view item) {
+  text = trimmed(text);
+  int64_t opset = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), opset);
+  if (error != std::errc() || end != text.data() + text.size() || opset < 1 || opset > newest_onnx_opset()) {
+    raise<InputError>("'{}' is not an opset from 1 to {}, or a range of them such as 11-18", item,
+                      newest_onnx_opset());
+  }
+  return opset;
+}
+
+// For one cell at the standard level, before the generator's weight.
+uint64_t standard_count(Theme theme) {
+  switch (theme) {
+    case Theme::basic:
+      return 24;
+    case Theme::empty:
+      return 4;
+    case Theme::special:
+      return 8;
+    case Theme::large:
+      return 1;
+    default:
+      return 12;
+  }
+}
+
+uint64_t case_count(const Generator& generator, Theme theme, Level level) {
+  const uint64_t count = standard_count(theme) * (theme == Theme::large ? 1 : generator.weight);
+  if (level == Level::quick) return theme == Theme::large ? 0 : (count + 7) / 8;
+  return level == Level::standard ? count : count * 8;
+}
+
+}  // namespace
+
+void Selection::add_ops(std::string_view list) {
+  std::set<std::string> names;
+  for (const Schema& schema : all_schemas()) {
+    names.insert(
+        {schema.name, qualified_name(schema.domain, schema.name), schema.domain + "." + schema.name});
+  }
+  for (const std::string_view name : list_items(list)) {
+    if (!names.contains(std::string(name))) {
+      raise<InputError>("there is no operator '{}'{}", name, suggestion(name, {names.begin(), names.end()}));
+    }
+    ops.emplace(name);
+  }
+}
+
+void Selection::add_opsets(std::string_view list) {
+  for (const std::string_view item : list_items(list)) {
+    const size_t dash = item.find('-');
+    const int64_t first = opset_number(item.substr(0, dash), item);
+    const int64_t last = dash == std::string_view::npos ? first : opset_number(item.substr(dash + 1), item);
+    if (last < first) raise<InputError>("the opset range '{}' runs backwards", item);
+    for (int64_t opset = first; opset <= last; ++opset) opsets.insert(opset);
+  }
+}
+
+void Selection::add_types(std::string_view list) {
+  for (const std::string_view name : list_items(list)) {
+    if (const auto type = element_type_named(name)) {
+      types.insert(*type);
+      continue;
+    }
+    std::vector<std::string> names;
+    for (const ElementType type : all_element_types()) names.emplace_back(name_of(type));
+    const std::string_view meant = name == "float32" ? "float" : name == "float64" ? "double" : name;
+    raise<InputError>("there is no type '{}'{}", name, suggestion(meant, names));
+  }
+}
+
+bool Selection::has_op(std::string_view domain, std::string_view name) const {
+  return ops.empty() || ops.contains(name) || ops.contains(fmt::format("{}.{}", domain, name));
+}
+
+std::vector<SelectedSchema> select_schemas(const Selection& selection) {
+  std::vector<SelectedSchema> selected;
+  for (const Schema& schema : all_schemas()) {
+    if (!selection.has_op(schema.domain, schema.name)) continue;
+    SelectedSchema entry{&schema, {}, schema.cell_types()};
+    const int64_t first = std::max(schema.since_version, schema.domain == kOnnxDomain ? kFirstOpset : 1);
+    for (int64_t opset = first; opset <= schema.last_opset; ++opset) {
+      if (selection.has_opset(opset)) entry.opsets.push_back(opset);
+    }
+    std::erase_if(entry.types, [&](const CellType& type) { return !selection.has_type(type.element); });
+    if (!entry.opsets.empty() && !entry.types.empty()) selected.push_back(std::move(entry));
+  }
+  return selected;
+}
+
+Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed) {
+  for (const auto& [schema, opsets, types] : schemas) {
+    const Generator* generator = find_generator(*schema);
+    if (generator == nullptr) continue;
+    std::vector<Theme> themes{Theme::basic};
+    themes.insert(themes.end(), generator->themes.begin(), generator->themes.end());
+    themes.push_back(Theme::invalid);
+    for (const int64_t opset : opsets) {
+      for (const CellType& type : types) {
+        CaseId id{.schema = schema, .opset = opset, .type = type, .seed = seed};
+        // Where the schema has not changed, a few cases show that the port's parser knows the opset.
+        if (opset != opsets[0]) {
+          add(id, level == Level::quick ? 1 : level == Level::standard ? 3 : 12);
+          continue;
+        }
+        for (const Theme theme : themes) {
+          id.theme = theme;
+          add(id, case_count(*generator, theme, level));
+        }
+      }
+    }
+  }
+}
+
+void Plan::add(const CaseId& first, uint64_t count) {
+  if (count == 0) return;
+  series_.push_back({size_, first});
+  size_ += count;
+}
+
+CaseId Plan::operator[](uint64_t index) const {
+  const Series& series = *std::prev(std::ranges::upper_bound(series_, index, {}, &Series::first_index));
+  CaseId id = series.id;
+  id.ordinal = index - series.first_index;
+  return id;
+}
+
+}  // namespace opcert

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "conformance/cases/case_id.h"
+
+namespace opcert {
+
+// The oldest ai.onnx opset that is certified.
+inline constexpr int64_t kFirstOpset = 7;
+
+// Which operators, opsets and types. An empty set means all. An opset is that of the operator's own domain.
+struct Selection {
+  std::set<std::string, std::less<>> ops;
+  std::set<int64_t> opsets;
+  std::set<ElementType> types;
+
+  // Each takes a list as the command line has it, and throws InputError.
+  void add_ops(std::string_view list);
+  void add_opsets(std::string_view list);
+  void add_types(std::string_view list);
+
+  bool has_op(std::string_view domain, std::string_view name) const;
+  bool has_opset(int64_t opset) const { return opsets.empty() || opsets.contains(opset); }
+  bool has_type(ElementType type) const { return types.empty() || types.contains(type); }
+};
+
+// One version of an operator, with the opsets and types of it that are selected.
+struct SelectedSchema {
+  const Schema* schema;
+  std::vector<int64_t> opsets;
+  std::vector<CellType> types;
+};
+
+std::vector<SelectedSchema> select_schemas(const Selection& selection);
+
+enum class Level { quick, standard, thorough };
+
+// The generated cases of a run, in order. A higher level has all the cases of a lower one.
+class Plan {
+ public:
+  Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed);
+
+  uint64_t size() const { return size_; }
+  CaseId operator[](uint64_t index) const;
+
+ private:
+  struct Series {
+    uint64_t first_index;
+    CaseId id;
+  };
+
+  void add(const CaseId& first, uint64_t count);
+
+  std::vector<Series> series_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace opcert

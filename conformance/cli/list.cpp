@@ -1,0 +1,46 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "conformance/cli/session.h"
+#include "conformance/report/terminal.h"
+
+namespace opcert {
+
+int list_command(const Options& options) {
+  const auto schemas = select_schemas(selection_of(options));
+  if (schemas.empty()) raise<InputError>("nothing is selected: no operator has such an opset and type");
+  if (options.list_cases) {
+    const Plan plan(schemas, level_of(options), seed_of(options));
+    if (plan.size() == 0) raise<InputError>("nothing is selected: there are no cases for these operators");
+    for (uint64_t i = 0; i < plan.size(); ++i) fmt::print("{}\n", plan[i].text());
+    return 0;
+  }
+
+  std::vector<std::vector<std::string>> rows{{"Operator", "Version", "Opsets", "Cases", "Types"}};
+  uint64_t cases = 0;
+  size_t covered_cells = 0;
+  size_t untested_cells = 0;
+  for (const SelectedSchema& entry : schemas) {
+    const Schema& schema = *entry.schema;
+    const uint64_t count = Plan({entry}, level_of(options), seed_of(options)).size();
+    cases += count;
+    if (!schema.deprecated) (count > 0 ? covered_cells : untested_cells) += entry.types.size();
+    if (count == 0 && !options.list_all && options.ops.empty()) continue;
+    std::vector<std::string> types(entry.types.size());
+    std::ranges::transform(entry.types, types.begin(), &CellType::name);
+    rows.push_back({qualified_name(schema.domain, schema.name), std::to_string(schema.since_version),
+                    ranges_text({entry.opsets.begin(), entry.opsets.end()}),
+                    schema.deprecated ? "unreachable"
+                    : count > 0       ? std::to_string(count)
+                                      : "untested",
+                    schema.deprecated ? "(deprecated, so no valid model has it)"
+                                      : fmt::format("{}", fmt::join(types, ","))});
+  }
+  fmt::print("{}\n{} cases at level {} in {} cells; {} cells have no cases{}\n", table_text(rows, {0, 2, 4}),
+             cases, options.level, covered_cells, untested_cells,
+             untested_cells > 0 && !options.list_all && options.ops.empty() ? " (--all shows them)" : "");
+  return 0;
+}
+
+}  // namespace opcert

@@ -1,0 +1,219 @@
+#include <sched.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+
+#include "conformance/cli/options.h"
+#include "opcert_version.h"
+#include "reference/engine/onnx_library.h"
+#include "reference/values/errors.h"
+#include "reference/values/text.h"
+
+namespace opcert {
+namespace {
+
+constexpr int kCouldNotRun = 2;
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// CLI11's own range checks let NaN through, and read "010" as octal.
+template <class T>
+CLI::Validator from_to(T lowest, T highest) {
+  const auto check = [=](std::string& text) {
+    T value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || !(value >= lowest && value <= highest)) {
+      return fmt::format("'{}' is not a number from {} to {}", text, lowest, highest);
+    }
+    text = fmt::format("{}", value);
+    return std::string();
+  };
+  return {check, ""};
+}
+
+// A repeatable option that takes one value each time, and so cannot swallow a folder after it.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                            const std::string& placeholder, const std::string& help) {
+  return command.add_option(name, values, help)->allow_extra_args(false)->type_name(placeholder);
+}
+
+void add_port_options(CLI::App& command, Options& options) {
+  command.option_defaults()->group("The port");
+  command
+      .add_option("--port", options.port, "device (the default), reference, or the path of a shared library")
+      ->type_name("PORT");
+  add_repeatable(command, "--port-option", options.port_options, "KEY=VALUE",
+                 "Passed to the port; repeatable");
+  command.add_option("--timeout", options.limits.seconds, "For each case (default 30)")
+      ->type_name("SECONDS")
+      ->transform(from_to(0.001, 1e7));
+  command.add_option("--memory-limit", options.limits.memory_mib, "For each worker (default 4096)")
+      ->type_name("MIB")
+      ->transform(from_to<int64_t>(16, 1 << 30));
+
+  command.option_defaults()->group("Judging");
+  command
+      .add_option("--profile", options.profile, "The port's arithmetic, in place of what the port declares")
+      ->type_name("FILE");
+  command
+      .add_option("--accuracy", options.accuracy, "Judge floats by a published rule, not by derived bounds")
+      ->type_name("")
+      ->check(CLI::IsMember({"onnx", "cann"}));
+  command.add_flag("--strict", options.strict, "Advisories fail too");
+}
+
+void add_selection_options(CLI::App& command, Options& options) {
+  command.option_defaults()->group("Selection");
+  add_repeatable(command, "--op", options.ops, "LIST", "Operators, such as Div,Resize");
+  add_repeatable(command, "--opset", options.opsets, "LIST", "Opsets, such as 11-18");
+  add_repeatable(command, "--type", options.types, "LIST", "Element types, such as float,float16");
+}
+
+void add_level_option(CLI::App& command, Options& options) {
+  command.add_option("--level", options.level, "How many cases (default standard)")
+      ->type_name("")
+      ->check(CLI::IsMember({"quick", "standard", "thorough"}));
+}
+
+void add_seed_option(CLI::App& command, Options& options, const std::string& help) {
+  command.add_option("--seed", options.seed, help)
+      ->type_name("N")
+      ->transform(from_to<uint64_t>(0, UINT64_MAX));
+}
+
+void add_shard_option(CLI::App& command, Options& options) {
+  command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
+}
+
+void add_run_options(CLI::App& command, Options& options) {
+  command.option_defaults()->group("The run");
+  command.add_option("-j,--jobs", options.jobs, "Workers (default: one for each core)")
+      ->type_name("N")
+      ->transform(from_to(1, 256));
+  command.add_option("--out", options.out, "Write report.json, cases.jsonl and failures/ here")
+      ->type_name("DIR");
+}
+
+void add_tolerance_options(CLI::App& command, Options& options) {
+  command
+      .add_option("-t,--rtol", options.rtol,
+                  "Relative tolerance for stored outputs (default: the case's, or 1e-3)")
+      ->type_name("RTOL")
+      ->transform(from_to(0.0, 1e30));
+  command
+      .add_option("-a,--atol", options.atol,
+                  "Absolute tolerance for stored outputs (default: the case's, or 1e-7)")
+      ->type_name("ATOL")
+      ->transform(from_to(0.0, 1e30));
+}
+
+using Command = int (*)(const Options&);
+
+void describe_commands(CLI::App& app, Options& options, Command& chosen) {
+  const auto add = [&](const char* name, Command command, const char* help,
+                       const char* example) -> CLI::App& {
+    return *app.add_subcommand(name, help)
+                ->footer(fmt::format("Example: {}", example))
+                ->callback([&chosen, command] { chosen = command; });
+  };
+
+  CLI::App& certify = add("certify", certify_command, "Generate cases and judge a port",
+                          "opcert certify --port ./libmine.so --op Div,Resize --opset 11-18 --out report");
+  add_port_options(certify, options);
+  add_selection_options(certify, options);
+  add_level_option(certify, options);
+  add_seed_option(certify, options, "Another seed gives other cases (default 1)");
+  add_shard_option(certify, options);
+  add_run_options(certify, options);
+
+  CLI::App& run = add("run", run_command, "Judge a port on stored cases in the ONNX backend-test layout",
+                      "opcert run --port ./libmine.so tests/node");
+  run.add_option("DIR", options.folders, "Searched recursively")->required()->type_name("");
+  add_port_options(run, options);
+  add_tolerance_options(run, options);
+  add_selection_options(run, options);
+  add_repeatable(run, "-n,--name", options.names, "NAME",
+                 "Only the case with this folder name, with or without test_; repeatable");
+  add_shard_option(run, options);
+  add_run_options(run, options);
+  run.add_option("-r,--repeat", options.repeats, "Run each case this many times; all must pass")
+      ->type_name("N")
+      ->transform(from_to(1, 1'000'000));
+
+  CLI::App& replay = add("replay", replay_command, "Run one case and explain the verdict",
+                         "opcert replay Div-14-float-tails-3-s1-g1");
+  replay.add_option("ID_OR_DIR", options.subject, "A generated case's id, or a stored case's folder")
+      ->required()
+      ->type_name("");
+  replay
+      .add_option("--out", options.out, "If a generated case fails, shrink it and save it in failures/ here")
+      ->type_name("DIR");
+  add_port_options(replay, options);
+  add_tolerance_options(replay, options);
+
+  CLI::App& fuzz = add("fuzz", fuzz_command, "Draw fresh random cases, and shrink what fails",
+                       "opcert fuzz --op Resize --time 600 --out found");
+  fuzz.add_option("--time", options.seconds, "How long to draw (default 60)")
+      ->type_name("SECONDS")
+      ->transform(from_to(0.001, 1e7));
+  add_port_options(fuzz, options);
+  add_selection_options(fuzz, options);
+  add_seed_option(fuzz, options, "Draw the cases of an earlier run again (default: a new seed)");
+  add_run_options(fuzz, options);
+
+  CLI::App& list =
+      add("list", list_command, "Show operators, versions, types and cases", "opcert list --op Resize");
+  list.add_flag("--all", options.list_all, "Include the operators that have no cases");
+  list.add_flag("--cases", options.list_cases, "Print the id of every case, and nothing else");
+  add_selection_options(list, options);
+  add_level_option(list, options);
+  add_seed_option(list, options, "The seed in the ids (default 1)");
+
+  add("preload", preload_command, "Check a preload configuration", "opcert preload OpConfig.json")
+      .add_option("FILE", options.subject, "In the JSON format of Ascend Vision SDK")
+      ->required()
+      ->type_name("");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("opcert: the conformance kit for ONNX operator ports", "opcert");
+  app.set_version_flag("--version",
+                       fmt::format("opcert {} (ONNX {})", OPCERT_VERSION, onnx_library_version()));
+  app.require_subcommand(0, 1);
+  Options options{.jobs = usable_cores()};
+  Command command = nullptr;
+  describe_commands(app, options, command);
+  std::vector<std::string> commands;
+  for (const CLI::App* known : app.get_subcommands({})) commands.push_back(known->get_name());
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1]) == 0) {
+    raise<InputError>("there is no command '{}'{}", argv[1], suggestion(argv[1], commands));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    raise<InputError>("{} (see --help)", error.what());
+  }
+  if (command != nullptr) return command(options);
+  std::fputs(app.help().c_str(), stderr);
+  return kCouldNotRun;
+}
+
+}  // namespace
+}  // namespace opcert
+
+int main(int argc, char** argv) {
+  try {
+    const int status = opcert::run(argc, argv);
+    // A verdict that could not be printed must not look like a pass.
+    return std::fflush(stdout) == 0 ? status : opcert::kCouldNotRun;
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "opcert: %s\n", opcert::printable(error.what()).c_str());
+    return opcert::kCouldNotRun;
+  }
+}

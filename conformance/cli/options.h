@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/runner/worker_process.h"
+
+namespace opcert {
+
+// The command line, as typed. Each command reads the parts that it has.
+struct Options {
+  std::string port = "device";
+  std::vector<std::string> port_options;
+  WorkerLimits limits;
+
+  std::string profile;
+  std::string accuracy;
+  bool strict = false;
+
+  std::vector<std::string> ops;
+  std::vector<std::string> opsets;
+  std::vector<std::string> types;
+  std::string level = "standard";
+  std::optional<uint64_t> seed;
+  std::string shard;
+
+  size_t jobs = 1;
+  std::filesystem::path out;
+
+  // run
+  std::vector<std::filesystem::path> folders;
+  std::vector<std::string> names;
+  int repeats = 1;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+
+  // replay: an id or a folder. preload: a file.
+  std::string subject;
+  // fuzz
+  double seconds = 60;
+  // list
+  bool list_all = false;
+  bool list_cases = false;
+};
+
+// Each returns the exit status, or throws InputError.
+int certify_command(const Options& options);
+int fuzz_command(const Options& options);
+int run_command(const Options& options);
+int replay_command(const Options& options);
+int list_command(const Options& options);
+int preload_command(const Options& options);
+
+}  // namespace opcert

@@ -1,0 +1,87 @@
+#include "conformance/cli/session.h"
+#include "conformance/cli/stored_standard.h"
+#include "conformance/report/terminal.h"
+#include "conformance/runner/generated.h"
+#include "reference/values/text.h"
+
+namespace opcert {
+namespace {
+
+constexpr int64_t kElementsShown = 48;
+
+void print_section(std::string_view title, std::string_view text) {
+  if (!text.empty()) fmt::print("{}\n{}\n", title, indented(text, "  "));
+}
+
+std::string values_text(const Model& model, const Values& values) {
+  std::string text;
+  for (size_t i = 0; i < std::min(values.size(), model.outputs.size()); ++i) {
+    text += fmt::format("{} = {}\n", printable(model.outputs[i].name), to_text(values[i], kElementsShown));
+  }
+  return text;
+}
+
+void explain(const std::string& name, const Case& test, const Execution& execution, const Outcome& outcome) {
+  print_section("Case " + printable(name), to_text(test.model, test.inputs, kElementsShown));
+  if (test.defect)
+    print_section(fmt::format("Invalid ({})", printable(test.defect->kind)), test.defect->detail);
+  print_section("Lowered to", execution.lowering);
+  print_section("Printed by the port", execution.printed);
+  print_section("Expected", values_text(test.model, nominal_values(test.expected.outputs)));
+  print_section("Got", values_text(test.model, execution.outputs));
+  fmt::print("Verdict: {}\n{}", outcome.verdict, indented(outcome.message, "  "));
+  if (!outcome.rule.empty()) fmt::print("  Rule: {}\n", printable(outcome.rule));
+  if (outcome.worst.ulps > 0) {
+    fmt::print("  Worst error: {:.3g} ULPs, {:.3g}% of its bound\n", outcome.worst.ulps,
+               100 * outcome.worst.share_of_bound);
+  }
+  if (outcome.verdict == Verdict::pass && !outcome.valid)
+    fmt::print("  A refusal certifies nothing, so the exit status is 1.\n");
+}
+
+Tally replay_folder(const Options& options) {
+  Session session(options, "replay", 1);
+  const StoredCase stored = load_stored_case(options.subject, session.standard().profile);
+  if (options.accuracy != "cann" && !stored.is_reproducer) session.header().accuracy = "stored";
+  fmt::print("{}", header_text(session.header()));
+  Tally tally;
+  for (const auto& [name, test] : stored.data_sets) {
+    const Execution execution = session.port(0).execute(test, true);
+    const Outcome outcome = judge_data_set(stored, test, execution, session.standard(), options);
+    if (tally.total() > 0) fmt::print("\n");
+    explain((std::filesystem::path(options.subject) / name).string(), test, execution, outcome);
+    tally.add(outcome);
+  }
+  return tally;
+}
+
+Tally replay_id(const Options& options) {
+  const CaseId id = CaseId::parse(options.subject);
+  if (options.rtol || options.atol)
+    raise<InputError>("--rtol and --atol are for stored cases, not for an id");
+  Session session(options, "replay", 1);
+  fmt::print("{}", header_text(session.header()));
+  const Case test = generate_case(id, session.standard().profile).test;
+  const Execution execution = session.port(0).execute(test, true);
+  const Outcome outcome = judge(test, execution, session.standard());
+  explain(id.text(), test, execution, outcome);
+  if (!outcome.cause.empty() && !options.out.empty()) {
+    const Reproducer small = make_reproducer(id, outcome, session.port(0), session.standard(), options.out);
+    print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
+                  small.text + small.message);
+  }
+  Tally tally;
+  tally.add(outcome);
+  return tally;
+}
+
+}  // namespace
+
+int replay_command(const Options& options) {
+  std::error_code no_such_path;
+  const bool is_folder = std::filesystem::is_directory(options.subject, no_such_path);
+  const Tally tally = is_folder ? replay_folder(options) : replay_id(options);
+  return tally.valid_passed > 0 && tally.failed() == 0 ? 0 : 1;
+}
+
+}  // namespace opcert

@@ -1,0 +1,74 @@
+#include "conformance/report/summary.h"
+
+#include <numeric>
+
+#include "reference/values/model.h"
+
+namespace opcert {
+namespace {
+
+Summary::FindingKey key_of(const CaseRecord& record) {
+  return {!is_failure(record.outcome.verdict), qualified_name(record.domain, record.op),
+          record.outcome.cause};
+}
+
+}  // namespace
+
+void Tally::add(const Outcome& outcome) {
+  ++verdicts.at(static_cast<size_t>(outcome.verdict));
+  if (outcome.verdict == Verdict::pass && outcome.valid) ++valid_passed;
+  worst.include(outcome.worst);
+}
+
+int64_t Tally::total() const { return std::reduce(verdicts.begin(), verdicts.end()); }
+
+int64_t Tally::failed() const {
+  return count(Verdict::fail) + count(Verdict::crash) + count(Verdict::timeout) + count(Verdict::error);
+}
+
+std::string_view format_as(CellStatus status) {
+  constexpr std::array<std::string_view, 6> kNames{"certified", "failed",      "waived",
+                                                   "partial",   "unsupported", "untested"};
+  return kNames.at(static_cast<size_t>(status));
+}
+
+CellStatus status_of(const Tally& cell) {
+  if (cell.failed() > 0) return CellStatus::failed;
+  if (cell.count(Verdict::waived) > 0) return CellStatus::waived;
+  if (cell.count(Verdict::unsupported) > 0)
+    return cell.valid_passed > 0 ? CellStatus::partial : CellStatus::unsupported;
+  return cell.valid_passed > 0 ? CellStatus::certified : CellStatus::untested;
+}
+
+Summary::Summary(RunHeader header) : header_(std::move(header)) {
+  for (const CellKey& cell : header_.cells) cells_[cell];
+}
+
+void Summary::add(const CaseRecord& record) {
+  total_.add(record.outcome);
+  operators_[qualified_name(record.domain, record.op)].add(record.outcome);
+  if (record.version != 0)
+    cells_[{record.domain, record.op, record.version, record.type}].add(record.outcome);
+  if (record.outcome.cause.empty()) return;
+
+  Finding& finding = findings_[key_of(record)];
+  if (finding.cases++ == 0) {
+    finding.first = record;
+    finding.shared_attributes = record.attributes;
+  }
+  std::erase_if(finding.shared_attributes, [&](const auto& shared) {
+    const auto own = record.attributes.find(shared.first);
+    return own == record.attributes.end() || own->second != shared.second;
+  });
+  if (record.reproducer) finding.shrunk.push_back(record);
+  if (record.opset != 0) finding.opsets.insert(record.opset);
+  if (!record.type.empty()) finding.types.insert(record.type);
+  if (!record.outcome.rule.empty()) finding.rules.insert(record.outcome.rule);
+}
+
+const Finding* Summary::finding_like(const CaseRecord& record) const {
+  const auto found = findings_.find(key_of(record));
+  return found == findings_.end() ? nullptr : &found->second;
+}
+
+}  // namespace opcert

@@ -1,0 +1,181 @@
+#include "conformance/report/terminal.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "reference/values/text.h"
+
+namespace opcert {
+namespace {
+
+constexpr size_t kFindingsShown = 40;
+constexpr size_t kPrintedLinesShown = 6;
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string last_lines(std::string_view text, size_t count) {
+  size_t start = text.find_last_not_of('\n');
+  for (size_t i = 0; i < count && start != std::string_view::npos && start > 0; ++i)
+    start = text.rfind('\n', start - 1);
+  return std::string(text.substr(start == std::string_view::npos ? 0 : start));
+}
+
+std::string reach_text(const Finding& finding) {
+  std::string text = counted(finding.cases, "case");
+  if (!finding.opsets.empty()) text += fmt::format("; opset {}", ranges_text(finding.opsets));
+  if (finding.types.size() > 6) return text + "; " + counted(std::ssize(finding.types), "type");
+  return finding.types.empty() ? text : fmt::format("{}; {}", text, fmt::join(finding.types, ", "));
+}
+
+std::string finding_text(const Finding& finding, const RunHeader& header, const std::filesystem::path& out) {
+  const CaseRecord& shown = finding.shrunk.empty() ? finding.first : finding.shrunk[0];
+  const auto& small = shown.reproducer;
+  const auto line = [](std::string_view label, std::string_view text) {
+    return fmt::format("  {:<9}{}\n", label, printable(text));
+  };
+
+  std::string text = fmt::format(
+      "{} {}: {} ({})\n", is_failure(shown.outcome.verdict) ? "FAILED" : "ADVISORY",
+      printable(qualified_name(shown.domain, shown.op)), printable(shown.outcome.cause), reach_text(finding));
+  if (const std::string& rule = small ? small->rule : shown.outcome.rule; !rule.empty())
+    text += line("rule", rule);
+  if (finding.cases >= 5 && !finding.shared_attributes.empty()) {
+    std::vector<std::string> shared;
+    for (const auto& [name, value] : finding.shared_attributes)
+      shared.push_back(fmt::format("{}={}", name, value));
+    text += line("always", fmt::format("{}", fmt::join(shared, ", ")));
+  }
+  text += line("case", shown.id) + line("", shown.outcome.message);
+  if (!shown.outcome.printed.empty()) {
+    text += line("printed", "") +
+            indented(last_lines(shown.outcome.printed, kPrintedLinesShown), "           | ");
+  }
+  if (small) text += "  shrunk   " + indented(small->text + small->message, "           ").substr(11);
+  const bool saved = small && !small->folder.empty();
+  return text +
+         line("replay",
+              header.replay_command + " " + shell_word(saved ? (out / small->folder).string() : shown.id)) +
+         "\n";
+}
+
+std::string operator_table(const Summary& summary) {
+  struct Cells {
+    int64_t certified = 0, all = 0;
+  };
+  std::map<std::string, Cells> cells;
+  for (const auto& [cell, tally] : summary.cells()) {
+    Cells& of_operator = cells[qualified_name(cell.domain, cell.op)];
+    ++of_operator.all;
+    if (status_of(tally) == CellStatus::certified) ++of_operator.certified;
+  }
+  std::vector<std::vector<std::string>> rows{{"Operator", "Certified cells", "Passed", "Failed", "Advisory",
+                                              "Unsupported", "Inconclusive", "Worst ULPs", "Of bound"}};
+  for (const auto& [name, tally] : summary.operators()) {
+    const auto count = [&](Verdict verdict) { return std::to_string(tally.count(verdict)); };
+    const bool has_error = tally.worst.ulps > 0;
+    rows.push_back(
+        {printable(name), fmt::format("{} of {}", cells[name].certified, cells[name].all),
+         count(Verdict::pass), std::to_string(tally.failed()), count(Verdict::advisory),
+         count(Verdict::unsupported), count(Verdict::inconclusive),
+         has_error ? fmt::format("{:.3g}", tally.worst.ulps) : "-",
+         tally.worst.share_of_bound > 0 ? fmt::format("{:.3g}%", 100 * tally.worst.share_of_bound) : "-"});
+  }
+  if (summary.cells().empty()) {
+    for (auto& row : rows) row.erase(row.begin() + 1);
+  }
+  return table_text(rows, {0});
+}
+
+std::string cells_text(const Summary& summary) {
+  std::map<CellStatus, int64_t> counts;
+  for (const auto& [cell, tally] : summary.cells()) ++counts[status_of(tally)];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, status));
+  return parts.empty() ? "" : fmt::format("Cells: {}\n", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string header_text(const RunHeader& header) {
+  std::string text = printable(fmt::format("Port:    {} {}", header.port_name, header.port_version));
+  if (!header.port_options.empty())
+    text += printable(fmt::format(" ({})", fmt::join(header.port_options, ", ")));
+  text += fmt::format("\nProfile: {} (from {})\nRun:     {}", header.profile_summary,
+                      printable(header.profile_source), header.command);
+  for (const auto& [name, value] :
+       {std::pair("level", header.level), std::pair("seed", header.seed), std::pair("shard", header.shard),
+        std::pair("accuracy", header.accuracy)}) {
+    if (!value.empty()) text += fmt::format(", {} {}", name, value);
+  }
+  return text + (header.strict ? ", strict\n\n" : "\n\n");
+}
+
+std::string summary_text(const Summary& summary, const std::filesystem::path& out) {
+  std::string text;
+  for (const auto& [key, finding] : summary.findings() | std::views::take(kFindingsShown)) {
+    text += finding_text(finding, summary.header(), out);
+  }
+  if (summary.findings().size() > kFindingsShown) {
+    text += fmt::format("... and {} more findings, which --out writes to report.json\n\n",
+                        summary.findings().size() - kFindingsShown);
+  }
+  text += operator_table(summary) + "\n" + cells_text(summary);
+  const Tally& total = summary.total();
+  if (total.valid_passed == 0) text += "No valid case passed.\n";
+  return text + fmt::format("{} passed, {} failed, {} skipped\n", total.count(Verdict::pass), total.failed(),
+                            total.skipped());
+}
+
+std::string table_text(const std::vector<std::vector<std::string>>& rows,
+                       const std::set<size_t>& left_aligned) {
+  std::vector<size_t> widths(rows.at(0).size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      text += left_aligned.contains(i) ? fmt::format("{:<{}}  ", row[i], widths[i])
+                                       : fmt::format("{:>{}}  ", row[i], widths[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string indented(std::string_view text, std::string_view indent) {
+  std::string result;
+  for (const auto line : std::views::split(text, '\n')) {
+    if (!line.empty()) result += fmt::format("{}{}\n", indent, printable({line.begin(), line.end()}));
+  }
+  return result;
+}
+
+std::string ranges_text(const std::set<int64_t>& numbers) {
+  std::string text;
+  for (const int64_t number : numbers) {
+    if (!numbers.contains(number - 1)) {
+      text += fmt::format("{}{}", text.empty() ? "" : ",", number);
+    } else if (!numbers.contains(number + 1)) {
+      text += fmt::format("-{}", number);
+    }
+  }
+  return text;
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view kSafe =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@";
+  if (!text.empty() && text.find_first_not_of(kSafe) == std::string_view::npos) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return word + "'";
+}
+
+}  // namespace opcert

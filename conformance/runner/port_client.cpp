@@ -1,0 +1,76 @@
+#include "conformance/runner/port_client.h"
+
+#include <opcert/port.h>
+
+#include "conformance/runner/wire_values.h"
+
+namespace opcert {
+namespace {
+
+// Loading a runtime or a driver may take longer than any case does.
+constexpr double kLeastSecondsToOpen = 60;
+
+std::string last_line(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+  return std::string(text.substr(text.rfind('\n') + 1));
+}
+
+}  // namespace
+
+Execution execution_from(const wire::Executed& answer) {
+  if (answer.fault < wire::kNoFault || answer.fault > wire::kBadRequest)
+    throw wire::Malformed("an unknown fault");
+  Execution execution{.fault = static_cast<wire::Fault>(answer.fault),
+                      .fault_message = answer.fault_message,
+                      .outputs = from_wire(answer.outputs),
+                      .lowering = answer.description};
+  if (answer.status == OPCERT_OK) return execution;
+  execution.ending =
+      answer.status == OPCERT_UNSUPPORTED ? Execution::Ending::unsupported : Execution::Ending::refused;
+  execution.message =
+      fmt::format("{}: {}", answer.stage, answer.message.empty() ? "no reason given" : answer.message);
+  return execution;
+}
+
+PortClient::PortClient(PortSpec spec) : spec_(std::move(spec)) { start(); }
+
+void PortClient::start() {
+  auto worker = std::make_unique<WorkerProcess>(spec_.command);
+  WorkerLimits limits = spec_.limits;
+  limits.seconds = std::max(limits.seconds, kLeastSecondsToOpen);
+  try {
+    identity_ = wire::from_payload<wire::Opened>(worker->exchange(wire::to_frame(spec_.open), limits));
+  } catch (const std::runtime_error& error) {
+    const std::string printed = last_line(worker->printed());
+    identity_.error = fmt::format("the worker {}{}{}", error.what(), printed.empty() ? "" : ": ", printed);
+  }
+  if (!identity_.error.empty())
+    raise<InputError>("cannot load the port '{}': {}", spec_.label, identity_.error);
+  worker_ = std::move(worker);
+}
+
+Execution PortClient::execute(const Case& test, bool describe) {
+  wire::Execute request = request_for(test);
+  request.describe = describe ? 1 : 0;
+  Execution execution{.ending = Execution::Ending::crashed};
+  try {
+    if (!worker_) start();
+    execution = execution_from(
+        wire::from_payload<wire::Executed>(worker_->exchange(wire::to_frame(request), spec_.limits)));
+  } catch (const WorkerLost& lost) {
+    if (lost.timed_out) execution.ending = Execution::Ending::timed_out;
+    execution.message = fmt::format("the worker {}", lost.what());
+  } catch (const wire::Malformed& error) {
+    execution.message = fmt::format("the worker's answer was damaged: {}", error.what());
+  } catch (const InputError& error) {
+    execution.message = fmt::format("no new worker could be started: {}", error.what());
+  }
+  if (worker_) execution.printed = worker_->printed();
+  // A stray write may have reached the heap, and must not be blamed on a later case.
+  const bool lost =
+      execution.ending == Execution::Ending::crashed || execution.ending == Execution::Ending::timed_out;
+  if (lost || execution.fault == wire::kOverrun) worker_.reset();
+  return execution;
+}
+
+}  // namespace opcert

@@ -1,0 +1,16 @@
+add_library(opcert_worker_core STATIC
+  guarded_buffer.cpp output_collector.cpp port_arguments.cpp port_host.cpp wire.cpp)
+opcert_sees(opcert_worker_core conformance/worker)
+target_link_libraries(opcert_worker_core PUBLIC opcert::port ${CMAKE_DL_LIBS})
+
+add_executable(opcert-worker main.cpp)
+target_link_libraries(opcert-worker PRIVATE opcert_worker_core Threads::Threads)
+
+# A port must get its own libraries and never ours, so the worker carries its C++ runtime inside and has no
+# search path. conda's compiler adds one whatever the flags say, so it is removed after linking.
+if(NOT OPCERT_SANITIZE)
+  target_link_options(opcert-worker PRIVATE -static-libstdc++ -static-libgcc)
+  set_target_properties(opcert-worker PROPERTIES SKIP_BUILD_RPATH ON)
+  add_custom_command(TARGET opcert-worker POST_BUILD VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFILE=$<TARGET_FILE:opcert-worker>" -P "${CMAKE_CURRENT_SOURCE_DIR}/remove_rpath.cmake")
+endif()
