@@ -38,8 +38,14 @@ include(cmake/Targets.cmake)
 
 # All that the opcert command needs at run time.
 add_custom_target(opcert_product)
+add_custom_target(opcert_unit_tests)
 
 add_subdirectory(json)
 add_subdirectory(reference)
 add_subdirectory(device)
 add_subdirectory(conformance)
+if(BUILD_TESTING)
+  add_subdirectory(fuzz)
+  add_subdirectory(perf)
+  add_subdirectory(tests)
+endif()

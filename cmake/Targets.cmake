@@ -75,6 +75,7 @@ function(opcert_unit_tests name)
   target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Optimising the assertion macros takes longer than running them.
   target_compile_options(${name}_tests PRIVATE -O0)
-  add_test(NAME unit.${name} COMMAND ${name}_tests --gtest_brief=1)
+  add_test(NAME unit.${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  add_dependencies(opcert_unit_tests ${name}_tests)
   set_tests_properties(unit.${name} PROPERTIES LABELS unit)
 endfunction()

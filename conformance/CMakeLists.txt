@@ -19,3 +19,8 @@ opcert_port(opcert_reference_port SOURCES reference_port/reference_port.cpp LIBR
 set_target_properties(opcert_reference_port PROPERTIES OUTPUT_NAME opcert_reference)
 
 add_dependencies(opcert_product opcert opcert-worker opcert_reference_port)
+
+opcert_unit_tests(conformance FOLDERS . LIBRARIES opcert_conformance)
+if(BUILD_TESTING)
+  add_subdirectory(mutants)
+endif()

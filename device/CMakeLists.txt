@@ -14,3 +14,6 @@ target_compile_definitions(opcert_device_core_archive PRIVATE
 
 opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_core)
 add_dependencies(opcert_product opcert_device)
+
+opcert_unit_tests(device FOLDERS kernels parser preload
+  LIBRARIES opcert_device_core opcert_preload ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

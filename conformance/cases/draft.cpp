@@ -47,6 +47,12 @@ int64_t Draft::tail_length() {
 }
 
 Shape Draft::shape(int64_t lowest_rank, int64_t highest_rank) {
+  if (is(Theme::typical)) {
+    Shape dims(std::clamp<int64_t>(pick("rank", {4, 4, 3, 2}), lowest_rank, highest_rank));
+    for (int64_t& dim : dims) dim = pick("dim", {4, 8, 3, 2});
+    dims.front() = between("batch", 1, 2);
+    return dims;
+  }
   const bool needs_an_axis = is(Theme::empty) || is(Theme::tails) || is(Theme::large);
   const int64_t rank = between("rank", std::max<int64_t>(lowest_rank, needs_an_axis ? 1 : 0), highest_rank);
   Shape dims(rank);

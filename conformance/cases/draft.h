@@ -17,6 +17,7 @@ enum class Theme {
   tails,    // a length around a vector width
   special,  // extreme values
   exact,    // data and coordinates on which no step rounds, so that ties and sums are judged exactly
+  typical,  // the shapes and values of real models, for which ports keep fast paths
   large,    // enough elements to reach threaded paths
   invalid,  // a basic case with one defect
 };

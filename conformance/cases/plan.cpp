@@ -37,18 +37,7 @@ int64_t opset_number(std::string_view text, std::string_view item) {
 
 // For one cell at the standard level, before the generator's weight.
 uint64_t standard_count(Theme theme) {
-  switch (theme) {
-    case Theme::basic:
-      return 24;
-    case Theme::empty:
-      return 4;
-    case Theme::special:
-      return 8;
-    case Theme::large:
-      return 1;
-    default:
-      return 12;
-  }
+  return theme == Theme::large ? 1 : theme == Theme::basic || theme == Theme::invalid ? 24 : 12;
 }
 
 uint64_t case_count(const Generator& generator, Theme theme, Level level) {

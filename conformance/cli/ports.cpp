@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/runner/own_files.h"
 #include "reference/values/text.h"
 
 namespace opcert {
@@ -9,13 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The build folder and an installation have the same layout.
-fs::path own_root() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
-
 std::string library_path(const std::string& port) {
   const std::vector<std::string> own_ports{"device", "reference"};
-  if (std::ranges::count(own_ports, port) > 0)
-    return own_root() / "lib" / "opcert" / ("libopcert_" + port + ".so");
+  if (std::ranges::count(own_ports, port) > 0) return own_port(port).open.port;
   std::error_code error;
   if (!fs::exists(port, error)) {
     const bool meant_a_path = port.find_first_of("/.") != std::string::npos;

@@ -14,6 +14,10 @@ inline constexpr size_t kVerdictCount = 9;
 std::string_view format_as(Verdict verdict);
 inline bool is_failure(Verdict verdict) { return verdict >= Verdict::fail && verdict <= Verdict::error; }
 
+// The causes that findings treat specially.
+inline constexpr const char* kWrongOutput = "wrong output";
+inline constexpr const char* kDeparture = "departs from convention";
+
 // The judgement of one case.
 struct Outcome {
   Verdict verdict = Verdict::pass;

@@ -96,6 +96,7 @@ Json finding_json(const Finding& finding) {
             {"cause", first.outcome.cause},
             {"severity", is_failure(first.outcome.verdict) ? "failure" : "advisory"},
             {"cases", finding.cases},
+            {"departures", finding.departures},
             {"opsets", finding.opsets},
             {"types", finding.types},
             {"rules", finding.rules},
@@ -141,7 +142,7 @@ void ReportFiles::finish(const Summary& summary) const {
       {"passed", total.count(Verdict::pass)}, {"failed", total.failed()}, {"skipped", total.skipped()}};
   set_tally(report["summary"], total);
   report["findings"] = Json::array();
-  for (const auto& [key, finding] : summary.findings()) report["findings"].push_back(finding_json(finding));
+  for (const Finding& finding : summary.findings()) report["findings"].push_back(finding_json(finding));
   Json cells = Json::array();
   for (const auto& [cell, tally] : summary.cells()) {
     Json json = cell_json(cell);

@@ -1,18 +1,11 @@
 #include "conformance/report/summary.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "reference/values/model.h"
 
 namespace opcert {
-namespace {
-
-Summary::FindingKey key_of(const CaseRecord& record) {
-  return {!is_failure(record.outcome.verdict), qualified_name(record.domain, record.op),
-          record.outcome.cause};
-}
-
-}  // namespace
 
 void Tally::add(const Outcome& outcome) {
   ++verdicts.at(static_cast<size_t>(outcome.verdict));
@@ -44,6 +37,11 @@ Summary::Summary(RunHeader header) : header_(std::move(header)) {
   for (const CellKey& cell : header_.cells) cells_[cell];
 }
 
+Summary::FindingKey Summary::key_of(const CaseRecord& record) {
+  return {!is_failure(record.outcome.verdict), qualified_name(record.domain, record.op),
+          record.outcome.cause};
+}
+
 void Summary::add(const CaseRecord& record) {
   total_.add(record.outcome);
   operators_[qualified_name(record.domain, record.op)].add(record.outcome);
@@ -64,6 +62,21 @@ void Summary::add(const CaseRecord& record) {
   if (record.opset != 0) finding.opsets.insert(record.opset);
   if (!record.type.empty()) finding.types.insert(record.type);
   if (!record.outcome.rule.empty()) finding.rules.insert(record.outcome.rule);
+}
+
+std::vector<Finding> Summary::findings() const {
+  std::map<FindingKey, Finding> merged = findings_;
+  for (const auto& [key, departure] : findings_) {
+    const auto wrong = merged.find({false, std::get<1>(key), kWrongOutput});
+    if (std::get<2>(key) != kDeparture || wrong == merged.end()) continue;
+    wrong->second.departures = departure.cases;
+    std::ranges::copy(departure.shrunk, std::back_inserter(wrong->second.shrunk));
+    merged.erase(key);
+  }
+  std::vector<Finding> list;
+  list.reserve(merged.size());
+  for (auto& [key, finding] : merged) list.push_back(std::move(finding));
+  return list;
 }
 
 const Finding* Summary::finding_like(const CaseRecord& record) const {

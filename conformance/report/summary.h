@@ -61,6 +61,8 @@ CellStatus status_of(const Tally& cell);
 // The failures, or the advisories, of one operator that have one cause.
 struct Finding {
   int64_t cases = 0;
+  // Further cases that only depart from convention, most likely through the same bug.
+  int64_t departures = 0;
   CaseRecord first;
   std::vector<CaseRecord> shrunk;
   std::set<int64_t> opsets;
@@ -72,9 +74,6 @@ struct Finding {
 
 class Summary {
  public:
-  // Whether it is only an advisory, the operator with its domain, and the cause.
-  using FindingKey = std::tuple<bool, std::string, std::string>;
-
   explicit Summary(RunHeader header);
 
   void add(const CaseRecord& record);
@@ -85,11 +84,16 @@ class Summary {
   const Tally& total() const { return total_; }
   const std::map<std::string, Tally>& operators() const { return operators_; }
   const std::map<CellKey, Tally>& cells() const { return cells_; }
-  const std::map<FindingKey, Finding>& findings() const { return findings_; }
+  // Failures first.
+  std::vector<Finding> findings() const;
 
   bool succeeded() const { return total_.valid_passed > 0 && total_.failed() == 0; }
 
  private:
+  // Whether it is only an advisory, the operator with its domain, and the cause.
+  using FindingKey = std::tuple<bool, std::string, std::string>;
+  static FindingKey key_of(const CaseRecord& record);
+
   RunHeader header_;
   Tally total_;
   std::map<std::string, Tally> operators_;

@@ -26,6 +26,7 @@ std::string last_lines(std::string_view text, size_t count) {
 
 std::string reach_text(const Finding& finding) {
   std::string text = counted(finding.cases, "case");
+  if (finding.departures > 0) text += fmt::format(", and {} against convention", finding.departures);
   if (!finding.opsets.empty()) text += fmt::format("; opset {}", ranges_text(finding.opsets));
   if (finding.types.size() > 6) return text + "; " + counted(std::ssize(finding.types), "type");
   return finding.types.empty() ? text : fmt::format("{}; {}", text, fmt::join(finding.types, ", "));
@@ -117,12 +118,13 @@ std::string header_text(const RunHeader& header) {
 
 std::string summary_text(const Summary& summary, const std::filesystem::path& out) {
   std::string text;
-  for (const auto& [key, finding] : summary.findings() | std::views::take(kFindingsShown)) {
+  const std::vector<Finding> findings = summary.findings();
+  for (const Finding& finding : findings | std::views::take(kFindingsShown)) {
     text += finding_text(finding, summary.header(), out);
   }
-  if (summary.findings().size() > kFindingsShown) {
+  if (findings.size() > kFindingsShown) {
     text += fmt::format("... and {} more findings, which --out writes to report.json\n\n",
-                        summary.findings().size() - kFindingsShown);
+                        findings.size() - kFindingsShown);
   }
   text += operator_table(summary) + "\n" + cells_text(summary);
   const Tally& total = summary.total();

@@ -23,7 +23,7 @@ Outcome fault_outcome(const Execution& execution) {
       outcome.rule = "A port leaves its inputs as they are.";
       break;
     default:
-      outcome.cause = "wrong output";
+      outcome.cause = kWrongOutput;
       outcome.rule = "A port asks once for each output of the graph, with its type and shape.";
   }
   return outcome;
@@ -73,7 +73,7 @@ Outcome outcome_of(const Comparison& comparison) {
   Outcome outcome{.verdict = Verdict::pass, .worst = comparison.worst};
   if (const auto& mismatch = comparison.violation ? comparison.violation : comparison.departure) {
     outcome.verdict = comparison.violation ? Verdict::fail : Verdict::advisory;
-    outcome.cause = comparison.violation ? "wrong output" : "departs from convention";
+    outcome.cause = comparison.violation ? kWrongOutput : kDeparture;
     outcome.rule = mismatch->rule;
     outcome.message =
         fmt::format("{}: got {}, acceptable {}", mismatch->where, mismatch->got, mismatch->acceptable);

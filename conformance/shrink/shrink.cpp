@@ -160,13 +160,13 @@ std::vector<Tape> simpler_tapes(const Tape& tape) {
 Case shrink(const CaseId& id, GeneratedCase failing, const Profile& profile,
             const std::function<Trial(const Case&)>& attempt) {
   Shrinker shrinker(std::move(failing.test), profile, attempt);
-  if (id.theme == Theme::large || id.theme == Theme::tails) {
+  if (id.theme == Theme::large || id.theme == Theme::tails || id.theme == Theme::typical) {
     // Few bugs need the size, and the same answers give a small case with the same attributes.
     CaseId small = id;
     small.theme = Theme::basic;
     if (shrinker.try_choices(small, failing.tape)) {
       shrinker.simplify_choices(small, failing.tape);
-    } else if (id.theme == Theme::tails) {
+    } else if (id.theme != Theme::large) {
       shrinker.simplify_choices(id, failing.tape);
     }
   } else {

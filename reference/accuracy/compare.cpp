@@ -76,7 +76,9 @@ class ElementJudge {
       if (bound == nullptr) continue;
       if (accepted && criterion_.kind == Criterion::Kind::derived && is_too_loose(*bound, scale))
         ++result.unjudged;
-      if (format_ != nullptr && (nominal || !accepted)) result.worst.include(error_of(i, *bound, accepted));
+      // A port that took another branch has made no error against this one.
+      const bool is_other_result = accepted && (!nominal || accepts_alternative(i));
+      if (format_ != nullptr && !is_other_result) result.worst.include(error_of(i, *bound));
     }
     if (criterion_.kind == Criterion::Kind::cann && within_cann_allowance(wrong)) return;
     result.wrong += std::ssize(wrong);
@@ -161,12 +163,12 @@ class ElementJudge {
     return half_width > scale / 8 && half_width > (format_ != nullptr ? 4 * format_->ulp(bound.value) : 1);
   }
 
-  WorstError error_of(int64_t i, const Bounded& derived, bool accepted) const {
+  WorstError error_of(int64_t i, const Bounded& derived) const {
     const Bounded bound = applied(derived);
     const Real result = actual_.real(i);
     const Real error = result - bound.value;
-    // An accepted flush or overflow is not a rounding error.
-    if (!std::isfinite(error) || error == 0 || (accepted && !bound.includes(result))) return {};
+    // A flush or an overflow is not a rounding error.
+    if (!std::isfinite(error) || error == 0 || (result == 0 && bound.may_flush_to_zero)) return {};
     const Real allowed = error > 0 ? bound.high - bound.value : bound.value - bound.low;
     const Real ulps =
         std::fabs(error) / format_->ulp(std::max<Real>(std::fabs(bound.value), derived.term_size));

@@ -36,6 +36,12 @@ Pooling choose_pooling(Draft& draft) {
     const int64_t length = draft.tail_length();
     (draft.one_in("wide output", 4) ? pooling.bins[1] : pooling.features[1]) = length;
   }
+  if (draft.is(Theme::typical)) {
+    pooling.features = {pooling.features[0], draft.pick("whole blocks", {4, 16}), 12, 16};
+    pooling.boxes = std::min<int64_t>(pooling.boxes, 2);
+    pooling.bins = {7, 7};
+    pooling.samples = draft.pick("usual samples", {2, 0});
+  }
   if (draft.is(Theme::large)) {
     pooling.features = {2, draft.between("channels", 33, 40), draft.between("height", 25, 32),
                         draft.between("width", 25, 32)};
@@ -171,7 +177,7 @@ void npu_roi_align(Draft& draft) {
 Generator generator(std::string_view domain, std::string_view name, void (*generate)(Draft&)) {
   return {.domain = domain,
           .name = name,
-          .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+          .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
           .weight = 3,
           .generate = generate};
 }

@@ -44,6 +44,7 @@ void upsample_nearest(Draft& draft) {
     if (shape[axis] == 0) std::swap(shape[axis], shape[0]);
     int64_t size = draft.is(Theme::large) ? draft.between("size", shape[axis], shape[axis] * 5 / 4)
                                           : draft.between("size", 1, 2 * shape[axis] + 2);
+    if (draft.is(Theme::typical)) size = 2 * shape[axis];
     if (draft.one_in("same size", 5)) size = shape[axis];
     const std::string argument = axis == first_spatial ? "scales_h" : "scales_w";
     if (draft.is(Theme::exact) && (axis == first_spatial || draft.one_in("both axes", 4))) {
@@ -62,7 +63,7 @@ void upsample_nearest(Draft& draft) {
 const DefineGenerator kUpsampleNearest({
     .domain = "npu",
     .name = "UpsampleNearest",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
     .weight = 3,
     .generate = upsample_nearest,
 });

@@ -57,7 +57,20 @@ AxisChange free_change(Draft& draft, int64_t axis, int64_t length, bool only_enl
   return {axis, scale, draft.between("size", 1, 2 * length + 2)};
 }
 
+// Height and width by the same round factor.
+Geometry typical_geometry(Draft& draft, bool only_enlarges) {
+  Geometry result{draft.shape(4, 4)};
+  const float scale = draft.pick("factor", {2.0F, 2.0F, 2.0F, 1.0F, 4.0F, only_enlarges ? 3.0F : 0.5F});
+  const int64_t height = draft.one_in("channels last", 4) ? 1 : 2;
+  for (const int64_t axis : {height, height + 1}) {
+    result.changes.push_back(
+        {axis, scale, static_cast<int64_t>(scale * static_cast<float>(result.shape[axis]))});
+  }
+  return result;
+}
+
 Geometry geometry(Draft& draft, bool by_corners, bool only_enlarges) {
+  if (draft.is(Theme::typical)) return typical_geometry(draft, only_enlarges);
   // Most ports have a path of their own for images.
   Geometry result{draft.one_in("image", 2) ? draft.shape(4, 4) : draft.shape(1, 5)};
   const auto axes = axes_to_resize(draft, std::ssize(result.shape));
@@ -200,13 +213,13 @@ void resize(Draft& draft) {
 
 const DefineGenerator kUpsample({
     .name = "Upsample",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
     .generate = [](Draft& draft) { scale_every_axis(draft, true); },
 });
 
 const DefineGenerator kResize({
     .name = "Resize",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
     .weight = 3,
     .generate = resize,
 });

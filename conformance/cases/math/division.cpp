@@ -36,7 +36,7 @@ void div(Draft& draft) {
   Tensor b = draft.numbers("B", draft.type(), b_shape);
   if (is_integer(draft.type())) {
     replace_zeros(b);
-    if (draft.one_in("near multiples", 3)) move_near_multiples(a, b);
+    if (draft.is(Theme::typical) || draft.one_in("near multiples", 3)) move_near_multiples(a, b);
     if (is_signed_integer(draft.type())) avoid_overflow(draft, a, b);
   }
   draft.input(a);
@@ -55,15 +55,15 @@ void divide(Draft& draft) {
 
 const DefineGenerator kDiv({
     .name = "Div",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-    .weight = 2,
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
+    .weight = 3,
     .generate = div,
 });
 
 const DefineGenerator kDivide({
     .domain = "vision",
     .name = "Divide",
-    .themes = {Theme::tails, Theme::special, Theme::large},
+    .themes = {Theme::tails, Theme::special, Theme::typical, Theme::large},
     .weight = 4,
     .generate = divide,
 });

@@ -1,0 +1,169 @@
+#include <gmock/gmock.h>
+
+#include "conformance/cases/case.h"
+#include "conformance/cases/plan.h"
+#include "reference/engine/onnx_library.h"
+#include "reference/values/onnx_io.h"
+#include "reference/values/text.h"
+
+namespace opcert {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsSupersetOf;
+using testing::ThrowsMessage;
+
+void for_each_case(const std::vector<SelectedSchema>& schemas, Level level,
+                   const std::function<void(const CaseId&, Case)>& visit) {
+  const Plan plan(schemas, level, 1);
+  for (uint64_t i = 0; i < plan.size(); ++i) visit(plan[i], generate_case(plan[i], {}).test);
+}
+
+uint64_t digest_of(uint64_t digest, const Case& test) {
+  for (const Value& input : test.inputs) digest = mix(digest, serialize_value("", input));
+  return mix(digest, test.serialized);
+}
+
+TEST(Choices, AShortSeriesGivesEveryAnswer) {
+  std::set<uint64_t> answers;
+  for (uint64_t ordinal = 0; ordinal < 7; ++ordinal) answers.insert(Choices(42, ordinal).below("mode", 7));
+  EXPECT_EQ(answers.size(), 7);
+}
+
+TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
+  int64_t checked = 0;
+  for_each_case(select_schemas({}), Level::quick, [&](const CaseId& id, const Case& test) {
+    if (test.defect || !is_standard(*id.schema)) return;
+    EXPECT_EQ(onnx_checker_objection(test.serialized).value_or(""), "") << id.text();
+    ++checked;
+  });
+  EXPECT_GT(checked, 1000);
+}
+
+// An id must name the same case on every machine and in every release. If a generator, or a helper that it
+// uses, has to change, raise its version and record the new digest under the new name.
+TEST(Generators, CasesChangeOnlyWithTheirVersion) {
+  std::map<std::string, uint64_t> digests;
+  const Selection selection{
+      .types = {ElementType::float32, ElementType::float16, ElementType::int64, ElementType::string}};
+  for_each_case(select_schemas(selection), Level::quick, [&](const CaseId& id, const Case& test) {
+    uint64_t& digest = digests[fmt::format("{} g{}", id.schema->name, find_generator(*id.schema)->version)];
+    digest = digest_of(digest, test);
+  });
+  const std::map<std::string, uint64_t> recorded{
+      // DIGESTS
+  };
+  EXPECT_EQ(digests, recorded);
+}
+
+TEST(Generators, AnIdAloneRebuildsItsCaseUnderAnyProfile) {
+  const Plan plan(select_schemas({}), Level::standard, 77);
+  const Profile other{.general = {.coordinates = Precision::float16, .flush_to_zero = false}};
+  for (uint64_t i = 0; i < plan.size(); i += 97) {
+    const GeneratedCase original = generate_case(plan[i], {});
+    const CaseId parsed = CaseId::parse(plan[i].text());
+    EXPECT_EQ(digest_of(0, generate_case(parsed, other).test), digest_of(0, original.test)) << parsed.text();
+    Choices replayed(original.tape);
+    EXPECT_EQ(digest_of(0, draw_case(parsed, replayed, {}).value_or(Case{})), digest_of(0, original.test))
+        << parsed.text();
+  }
+}
+
+std::set<std::string> features_of(const SelectedSchema& cell) {
+  std::set<std::string> seen;
+  for_each_case({cell}, Level::standard, [&](const CaseId& id, Case test) {
+    if (test.defect) {
+      seen.insert(test.defect->kind);
+      return;
+    }
+    const GraphNode& node = test.model.nodes[0];
+    for (const AttributeSchema& attribute : id.schema->attributes) {
+      const AttributeValue* value = node.find(attribute.name);
+      seen.insert({attribute.name + (value != nullptr ? " given" : " omitted"),
+                   value != nullptr ? to_text(*value) : ""});
+    }
+    for (const std::string& name : node.inputs)
+      seen.insert(name + (test.model.initializers.contains(name) ? " constant" : " run-time"));
+    for (const Tensor* tensor : given_tensors(test.model, test.inputs)) {
+      if (tensor->size() == 0) seen.insert("empty");
+      if (tensor->rank() == 0) seen.insert("rank 0");
+    }
+    if (test.element_count() > 65536) seen.insert("large");
+  });
+  return seen;
+}
+
+TEST(Generators, OneCellAloneHasEveryAttributeAndBothKindsOfOperand) {
+  for (SelectedSchema cell : select_schemas({.types = {ElementType::float32}})) {
+    if (find_generator(*cell.schema) == nullptr) continue;
+    SCOPED_TRACE(fmt::format("{}-{}", cell.schema->name, cell.schema->since_version));
+    cell.opsets.resize(1);
+    const std::set<std::string> seen = features_of(cell);
+    EXPECT_THAT(seen, Contains("large"));
+    for (const AttributeSchema& attribute : cell.schema->attributes) {
+      EXPECT_THAT(seen, Contains(attribute.name + " given"));
+      EXPECT_EQ(seen.contains(attribute.name + " omitted"), !attribute.required) << attribute.name;
+    }
+    for (const Parameter& input : cell.schema->inputs)
+      EXPECT_THAT(seen, IsSupersetOf({input.name + " constant", input.name + " run-time"}));
+  }
+}
+
+TEST(Generators, ResizeMeetsEveryModeAndEveryKindOfDefect) {
+  EXPECT_THAT(features_of(select_schemas({{"Resize"}, {19}, {ElementType::float32}}).at(0)),
+              IsSupersetOf({R"("half_pixel")",
+                            R"("half_pixel_symmetric")",
+                            R"("pytorch_half_pixel")",
+                            R"("align_corners")",
+                            R"("asymmetric")",
+                            R"("tf_crop_and_resize")",
+                            R"("round_prefer_floor")",
+                            R"("round_prefer_ceil")",
+                            R"("floor")",
+                            R"("ceil")",
+                            R"("stretch")",
+                            R"("not_larger")",
+                            R"("not_smaller")",
+                            "empty",
+                            "duplicate attribute",
+                            "mistyped attribute",
+                            "attribute out of range",
+                            "attribute beyond 32 bits",
+                            "attribute that the opset lacks",
+                            "impossible shape",
+                            "wrong number of inputs"}));
+  EXPECT_THAT(features_of(select_schemas({{"Div"}, {14}, {ElementType::int8}}).at(0)),
+              IsSupersetOf({"rank 0", "empty"}));
+}
+
+TEST(Plan, CountsTheStandardsCellsAndRunsEverySelectedOpset) {
+  size_t cells = 0;
+  for (const SelectedSchema& entry : select_schemas({})) {
+    if (is_standard(*entry.schema) && !entry.schema->deprecated) cells += entry.types.size();
+  }
+  EXPECT_EQ(cells, 6690);
+  const Plan plan(select_schemas({.ops = {"Div"}}), Level::quick, 1);
+  std::set<int64_t> opsets;
+  for (uint64_t i = 0; i < plan.size(); ++i) opsets.insert(plan[i].opset);
+  EXPECT_EQ(opsets.size(), 21);
+}
+
+TEST(Plan, AVersionThatTheReferenceHasNotReadGetsNoCases) {
+  Schema newer = *schema_in_force(kOnnxDomain, "Div", 14);
+  EXPECT_NE(find_generator(newer), nullptr);
+  newer.since_version = 28;
+  EXPECT_EQ(find_generator(newer), nullptr);
+}
+
+TEST(CaseId, SaysWhichPartIsWrong) {
+  EXPECT_THAT([] { CaseId::parse("Div-13-int8-basic-0-s1-g1"); },
+              ThrowsMessage<InputError>(HasSubstr("does not take 'int8'")));
+  EXPECT_THAT([] { CaseId::parse("Div-14-int8-odd-0-s1-g1"); },
+              ThrowsMessage<InputError>(HasSubstr("no 'odd' cases")));
+  EXPECT_THAT([] { CaseId::parse("Div-14-int8-basic-0-s1-g999"); },
+              ThrowsMessage<InputError>(HasSubstr("another version")));
+}
+
+}  // namespace
+}  // namespace opcert

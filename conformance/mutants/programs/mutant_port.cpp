@@ -1,0 +1,30 @@
+// The port library of all mutants. --port-option mutant=NAME picks one.
+#include <algorithm>
+
+#include "conformance/mutants/ports/mutant.h"
+#include "reference/values/errors.h"
+
+namespace opcert::mutants {
+namespace {
+
+Behaviour configure(const std::map<std::string, std::string>& options) {
+  const auto name = options.find("mutant");
+  const auto found =
+      std::ranges::find(all_mutants(), name == options.end() ? "" : name->second, &Mutant::name);
+  if (found == all_mutants().end())
+    raise<InputError>("it needs mutant=NAME, with a name from opcert-mutants");
+  const Mutant& mutant = *found;
+  const auto run = [&mutant](Call& call) {
+    const bool applies =
+        mutant.op.empty() || (call.model.nodes.size() == 1 && node_of(call).op_type == mutant.op);
+    applies ? mutant.run(call) : deliver(call, nominal_outputs(call.model, call.inputs));
+  };
+  return {run, mutant.profile};
+}
+
+}  // namespace
+}  // namespace opcert::mutants
+
+const opcert_port_api* opcert_get_port_api() {
+  return opcert::hosted_port_api("opcert mutant", opcert::mutants::configure);
+}

@@ -1,0 +1,28 @@
+add_executable(property_tests properties/drawn_case.cpp properties/properties_test.cpp)
+opcert_sees(property_tests fuzz/properties)
+target_link_libraries(property_tests PRIVATE opcert_conformance rapidcheck GTest::gtest_main)
+target_compile_options(property_tests PRIVATE -O0)
+add_dependencies(property_tests opcert-worker opcert_device)
+add_test(NAME properties COMMAND property_tests --gtest_brief=1)
+set_tests_properties(properties PROPERTIES LABELS properties ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+add_executable(opcert-fuzz-seeds write_seeds.cpp)
+target_link_libraries(opcert-fuzz-seeds PRIVATE opcert_conformance)
+add_custom_target(opcert_fuzzers DEPENDS opcert-fuzz-seeds)
+
+# Without libFuzzer a target is only compiled, so that it cannot go stale.
+function(opcert_fuzzer name)
+  if(OPCERT_SANITIZE)
+    add_executable(${name}_fuzzer targets/${name}_fuzzer.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT targets/${name}_fuzzer.cpp)
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+  add_dependencies(opcert_fuzzers ${name}_fuzzer)
+endfunction()
+
+opcert_fuzzer(loading opcert_conformance)
+opcert_fuzzer(plugins opcert_device_core)
+opcert_fuzzer(settings opcert_conformance opcert_preload)
+opcert_fuzzer(stream opcert_conformance)

@@ -1,0 +1,6 @@
+add_executable(kernels_benchmark kernels_benchmark.cpp)
+target_link_libraries(kernels_benchmark PRIVATE opcert_device_core hwy::hwy benchmark::benchmark_main)
+
+add_executable(harness_benchmark harness_benchmark.cpp)
+target_link_libraries(harness_benchmark PRIVATE opcert_conformance benchmark::benchmark_main)
+add_dependencies(harness_benchmark opcert-worker opcert_device)

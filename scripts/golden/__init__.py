@@ -1,0 +1,1 @@
+"""Golden cases, each with expected values from an independent oracle."""

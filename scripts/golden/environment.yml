@@ -1,0 +1,11 @@
+# The oracles behind data/golden. Only scripts/make-golden needs them.
+name: opcert-oracles
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - onnx=1.22
+  - onnxruntime=1.26.0=*cpu
+  - pytorch-cpu
+  - torchvision=*=cpu*
+  - mpmath

@@ -1,0 +1,11 @@
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite IN LISTS suites)
+  get_filename_component(name "${suite}" NAME_WE)
+  string(REPLACE "test_" "end_to_end." name "${name}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest --quiet "${suite}")
+  set_tests_properties(${name} PROPERTIES LABELS end_to_end ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
+
+# The operators and the instruction sets are asked for when CTest starts, so that nothing lists them twice.
+configure_file(certify_device.cmake.in certify_device.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/certify_device.cmake")

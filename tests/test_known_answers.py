@@ -1,0 +1,96 @@
+"""The reference and the device against answers that come from elsewhere."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+from conftest import OFFICIAL_TESTS, ROOT, write_case
+
+CORE = {"Reshape", "SplitToSequence", "RoiAlign", "Resize", "Upsample", "Div"}
+
+pytestmark = pytest.mark.parametrize("port", ["reference", "device"])
+
+
+def is_covered(folder):
+    nodes = onnx.load(f"{folder}/model.onnx").graph.node
+    modes = [a.s for node in nodes if node.op_type != "RoiAlign" for a in node.attribute if a.name == "mode"]
+    return all(node.op_type in CORE for node in nodes) and all(mode == b"nearest" for mode in modes)
+
+
+@pytest.mark.parametrize(
+    ("suite", "covered"), [(OFFICIAL_TESTS, 41), (ROOT / "data" / "field-cases", 8)], ids=["official", "field"]
+)
+def test_passes_what_is_covered_and_declines_the_rest(opcert, port, suite, covered):
+    verdicts = opcert("run", suite, "--port", port, "--strict").verdicts
+    assert verdicts == {folder: "pass" if is_covered(folder) else "unsupported" for folder in verdicts}
+    assert list(verdicts.values()).count("pass") == covered
+
+
+def test_passes_the_golden_data(opcert, port):
+    golden = ROOT / "data" / "golden"
+    manifest = json.loads((golden / "manifest.json").read_text())
+    assert opcert("run", golden, "--port", port, "--strict").verdicts == {
+        str(golden / name): "pass" for name in manifest
+    }
+
+
+# The first three are published with torch_npu's and MindSpore's tests. The rest follow from docs/operators.md.
+A = [4.5, 6.5, 8.5, 16.5, 18.5, 20.5, 28.5, 30.5, 32.5]
+D = [4.791667, 6.875, 8.84375, 17.291666, 19.375, 21.34375, 29.104168, 31.187502, 33.15625]
+E = [2.75, 4.5, 6.5, 13.25, 15, 17, 25.25, 27, 29]
+ROI_ALIGN_VECTORS = [
+    # first corner, second corner, scale, sample_num, modes, output
+    (-2, 22, 0.25, 2, [0], A),
+    (-2, 21, 0.25, 2, [1], A),
+    (-2, 22, 1.0, 0, [0], [6.295139, 0, 0, 0]),
+    (-2, 22, 0.25, 2, [1], D),
+    (-2, 22, 0.25, 2, [2, 3], E),
+    (4, 12, 0.25, 2, [0], [15]),
+    (4, 12, 0.25, 2, [1], [15.875]),
+    (4, 12, 0.25, 2, [2, 3], [11.5]),
+    (8, 9, 0.25, 2, [0, 1], [18.5]),
+    (8, 9, 0.25, 2, [2, 3], [12.375]),
+    (8, 8, 0.25, 2, [0, 1], [18.5]),
+    (8, 8, 0.25, 2, [2, 3], [11.5]),
+    (8, 8, 0.25, 0, [2, 3], [0]),
+]
+
+
+def test_reproduces_the_roi_align_vectors(opcert, tmp_path, port):
+    features = np.arange(1, 37, dtype=np.float32).reshape(1, 1, 6, 6)
+    for i, (first, second, scale, samples, modes, output) in enumerate(ROI_ALIGN_VECTORS):
+        side = round(len(output) ** 0.5)
+        inputs = {"features": features, "rois": np.array([[0, first, first, second, second]], np.float32)}
+        expected = np.array(output, np.float32).reshape(1, 1, side, side)
+        attributes = {"spatial_scale": scale, "pooled_height": side, "pooled_width": side, "sample_num": samples}
+        for mode in modes:
+            for domain, opset in (("npu", 1), ("", 11)):
+                folder = tmp_path / "vectors" / f"{i}-{mode}-{opset}"
+                write_case(folder, "NPURoiAlign", inputs, expected, opset, domain, roi_end_mode=mode, **attributes)
+    result = opcert("run", "vectors", "--port", port, "--strict", "-t", "1e-6", "-a", "0")
+    assert list(result.verdicts.values()) == ["pass"] * 40
+
+
+UPSAMPLE_VECTORS = [
+    # input length, argument, source indices in exact mode and in plain mode
+    (3, 0.0, "00122", "00112"),
+    (5, 0.0, "024", "013"),
+    (4, 0.0, "13", "02"),
+    (5, 0.0, "00122344", "00112334"),
+    (5, 1 / 1.7, "00122334", "00112234"),
+    (5, 1 / 1.1, "01234", "00123"),
+    (3, 2.0, "122222", "022222"),
+]
+
+
+def test_reproduces_the_upsample_nearest_vectors(opcert, tmp_path, port):
+    for i, (length, argument, *sources) in enumerate(UPSAMPLE_VECTORS):
+        for exact, indices in zip((1, 0), sources):
+            inputs = {"x": np.arange(length, dtype=np.uint8).reshape(1, -1, 1)}
+            expected = np.array(list(map(int, indices)), np.uint8).reshape(1, -1, 1)
+            attributes = {"output_size": [len(indices)], "scales_h": argument, "exact_mode": exact}
+            write_case(
+                tmp_path / "vectors" / f"{i}-{exact}", "UpsampleNearest", inputs, expected, 1, "npu", **attributes
+            )
+    assert list(opcert("run", "vectors", "--port", port, "--strict").verdicts.values()) == ["pass"] * 14

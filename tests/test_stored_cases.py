@@ -1,0 +1,148 @@
+"""run: what it reads, how it judges, and what it says of files that it cannot use."""
+
+import numpy as np
+import onnx
+import pytest
+from conftest import mutant, write_case, write_data_set, write_division
+from onnx import numpy_helper
+
+
+def floats(*values):
+    return np.array(values, np.float32)
+
+
+def test_cases_are_found_recursively_and_named_by_their_folder(opcert, tmp_path):
+    write_division(tmp_path / "suite" / "a" / "test_one")
+    write_division(tmp_path / "suite" / "test_two", expected=(3, 9))
+    (tmp_path / "suite" / "a" / "loop").symlink_to(tmp_path / "suite")
+    result = opcert("run", "suite/", "suite/a")
+    assert result.verdicts == {"suite/a/test_one": "pass", "suite/test_two": "fail"}
+    assert result.stdout.splitlines()[-1] == "1 passed, 1 failed, 0 skipped"
+    assert opcert("run", "suite", "-n", "one", "-r", "3").verdicts == {"suite/a/test_one": "pass"}
+    opcert("run", "suite", "-n", "test_onr").assert_could_not_run("did you mean 'test_one'")
+    opcert("run", "suite", "--op", "Resize").assert_could_not_run("nothing is selected")
+
+
+def truncate_model(case):
+    (case / "model.onnx").write_bytes((case / "model.onnx").read_bytes()[:-9])
+
+
+def shorten_data(case):
+    tensor = numpy_helper.from_array(floats(6, 8), "a")
+    tensor.raw_data = tensor.raw_data[:4]
+    (case / "test_data_set_0" / "input_0.pb").write_bytes(tensor.SerializeToString())
+
+
+DAMAGE = {
+    "model.onnx: not an ONNX model": truncate_model,
+    "input_0.pb: tensor 'a': float [2] needs 8 bytes of data, but there are 4": shorten_data,
+    "0 output_N.pb files": lambda case: (case / "test_data_set_0" / "output_0.pb").unlink(),
+    "no model.onnx": lambda case: (case / "model.onnx").unlink(),
+    "holds double": lambda case: write_data_set(case, [("a", np.zeros(2))], []),
+    "has shape [3]": lambda case: write_data_set(case, [("a", floats(1, 2, 3))], []),
+    "config.txt, line 1": lambda case: (case / "config.txt").write_text("per_sample_tolerance:0,1"),
+    "data.json: rtol": lambda case: (case / "data.json").write_text('{"rtol": "big"}'),
+}
+
+
+@pytest.mark.parametrize("cause", DAMAGE)
+def test_a_bad_case_alone_is_status_2_and_among_good_ones_an_error(opcert, tmp_path, cause):
+    DAMAGE[cause](write_division(tmp_path / "suite" / "bad"))
+    opcert("run", "suite").assert_could_not_run("suite/bad", cause)
+    opcert("replay", "suite/bad").assert_could_not_run(cause)
+    write_division(tmp_path / "suite" / "good")
+    result = opcert("run", "suite")
+    assert result.status == 1
+    assert result.verdicts == {"suite/bad": "error", "suite/good": "pass"}
+    assert cause in result.stdout
+
+
+def test_no_cases_is_never_a_pass(opcert, tmp_path):
+    (tmp_path / "empty").mkdir()
+    write_division(tmp_path / "good")
+    opcert("run", "empty").assert_could_not_run("empty: no case in it")
+    opcert("run", "good", "missing").assert_could_not_run("missing: No such file")
+
+
+def test_every_data_set_counts(opcert, tmp_path):
+    case = write_division(tmp_path / "case")
+    write_data_set(case, [("a", floats(1, 1)), ("b", floats(1, 1))], [("y", floats(1, 5))], number=10)
+    (result,) = opcert("run", case).cases
+    assert result["verdict"] == "fail"
+    assert result["message"].startswith("test_data_set_10: output 0, element [1]: got 1")
+
+
+@pytest.mark.parametrize(
+    "inputs", [[("b", (2, 4)), ("a", (6, 8))], [("", (6, 8)), ("", (2, 4))], [("b", (2, 4)), ("x", (6, 8))]]
+)
+def test_inputs_bind_by_name_or_else_by_position(opcert, tmp_path, inputs):
+    case = write_division(tmp_path / "case")
+    write_data_set(case, [(name, floats(*values)) for name, values in inputs], [])
+    assert opcert("run", case).status == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("data.json", '{"rtol": 0.1, "model_name": "x"}'),
+        ("data.json", '\ufeff{"atol": 0.2}\r\n'),
+        ("config.txt", "relative_per_sample_tolerance:0.1\n"),
+        ("config.txt", "\ufeff# loose\r\n\r\n per_sample_tolerance : 2e-1 \r\npost_processing:true\r\n"),
+    ],
+)
+def test_tolerances_come_from_the_case_unless_the_command_gives_them(opcert, tmp_path, file, text):
+    case = write_division(tmp_path / "case", expected=(3.1, 2))
+    assert opcert("run", case).status == 1
+    assert opcert("run", case, "-t", "0.1").status == 0
+    assert opcert("run", case, "-a", "0.2").status == 0
+    (case / file).write_bytes(text.encode())
+    assert opcert("run", case).status == 0
+    assert opcert("run", case, "-t", "0", "-a", "0").status == 1
+
+
+def test_integers_are_exact_whatever_the_tolerance(opcert, tmp_path):
+    case = write_division(tmp_path / "case", a=(10000, 8), expected=(5004, 2), dtype=np.int32)
+    assert opcert("run", case, "-t", "1", "-a", "100").status == 1
+
+
+def test_a_sequences_length_is_checked(opcert, tmp_path):
+    inputs = {"x": floats(1, 2, 3), "split": np.array(2, np.int64)}
+    case = write_case(tmp_path / "case", "SplitToSequence", inputs, [floats(1, 2), floats(3)])
+    assert opcert("run", case).status == 0
+    (result,) = opcert("run", case, *mutant("split-drops-the-short-last-chunk")).cases
+    assert result["message"] == "output 0, length: got 1, acceptable 2"
+
+
+@pytest.mark.parametrize(("stored", "verdict"), [(0.25, "pass"), (1, "pass"), (0.5, "fail")])
+def test_either_reading_of_max_passes_but_a_wrong_stored_value_stands(opcert, tmp_path, stored, verdict):
+    inputs = {
+        "x": np.ones((1, 1, 2, 2), np.float32),
+        "rois": floats(0, 0, 1, 1).reshape(1, 4),
+        "i": np.zeros(1, np.int64),
+    }
+    case = write_case(tmp_path / "case", "RoiAlign", inputs, floats(stored).reshape(1, 1, 1, 1), opset=10, mode="max")
+    for port in ([], mutant("roialign-max-of-weighted-corners")):
+        assert opcert("run", case, "--strict", *port).cases[0]["verdict"] == verdict
+
+
+def with_external_divisor(case, location):
+    model = onnx.load(case / "model.onnx")
+    divisor = model.graph.initializer.add(name="b", data_type=onnx.TensorProto.FLOAT, dims=[2])
+    divisor.data_location = onnx.TensorProto.EXTERNAL
+    divisor.external_data.add(key="location", value=location)
+    divisor.external_data.add(key="offset", value="4")
+    (case / "model.onnx").write_bytes(model.SerializeToString())
+    (case / "test_data_set_0" / "input_1.pb").unlink()
+    return case
+
+
+def test_external_data_is_read_from_inside_the_case_alone(opcert, tmp_path):
+    outside = tmp_path / "weights.bin"
+    outside.write_bytes(floats(0, 2, 4).tobytes())
+    inside = with_external_divisor(write_division(tmp_path / "inside"), "weights.bin")
+    (inside / "weights.bin").write_bytes(outside.read_bytes())
+    assert opcert("run", inside).status == 0
+    for i, location in enumerate(["../weights.bin", str(outside), "link.bin"]):
+        case = with_external_divisor(write_division(tmp_path / f"outside{i}"), location)
+        (case / "link.bin").symlink_to(outside)
+        opcert("run", case).assert_could_not_run("outside the case's folder")
