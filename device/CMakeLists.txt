@@ -15,5 +15,14 @@ target_compile_definitions(opcert_device_core_archive PRIVATE
 opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_core)
 add_dependencies(opcert_product opcert_device)
 
+add_subdirectory(adapters)
+
+if(BUILD_TESTING)
+  # A project of its own; it is compiled here too for the warnings and the linters.
+  file(GLOB example_sources CONFIGURE_DEPENDS example/*.c)
+  add_library(opcert_example OBJECT ${example_sources})
+  target_link_libraries(opcert_example PRIVATE opcert::port)
+endif()
+
 opcert_unit_tests(device FOLDERS kernels parser preload
   LIBRARIES opcert_device_core opcert_preload ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -20,8 +20,7 @@ void quick_level(benchmark::State& state) {
     run_in_order(
         ports.size(),
         [&](uint64_t index, size_t job) {
-          return index < plan.size() ? std::optional(run_generated(plan[index], ports[job], standard))
-                                     : std::nullopt;
+          return index < plan.size() ? run_generated(plan[index], ports[job], standard) : std::nullopt;
         },
         [&](const CaseRecord& record, size_t) { tally.add(record.outcome); });
   }

@@ -19,7 +19,7 @@ def is_covered(folder):
 
 
 @pytest.mark.parametrize(
-    ("suite", "covered"), [(OFFICIAL_TESTS, 41), (ROOT / "data" / "field-cases", 8)], ids=["official", "field"]
+    ("suite", "covered"), [(OFFICIAL_TESTS, 42), (ROOT / "data" / "field-cases", 7)], ids=["official", "field"]
 )
 def test_passes_what_is_covered_and_declines_the_rest(opcert, port, suite, covered):
     verdicts = opcert("run", suite, "--port", port, "--strict").verdicts

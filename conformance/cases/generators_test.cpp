@@ -52,7 +52,15 @@ TEST(Generators, CasesChangeOnlyWithTheirVersion) {
     digest = digest_of(digest, test);
   });
   const std::map<std::string, uint64_t> recorded{
-      // DIGESTS
+      {"Div g1", 0x836a710a66968528},
+      {"Divide g1", 0x93b03283d72c6ff5},
+      {"NPURoiAlign g1", 0xf1794e76f89f2d5e},
+      {"Reshape g1", 0xa05bbe135f662ec1},
+      {"Resize g1", 0x2d96a2a7b099b06d},
+      {"RoiAlign g1", 0x8fcb919c941b695f},
+      {"SplitToSequence g1", 0x29a1a75f70caff32},
+      {"Upsample g1", 0x4c07372ffb947900},
+      {"UpsampleNearest g1", 0x9692814319c0a217},
   };
   EXPECT_EQ(digests, recorded);
 }

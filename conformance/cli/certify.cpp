@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <chrono>
 #include <random>
 
 #include "conformance/cli/session.h"
 #include "conformance/runner/generated.h"
+#include "conformance/settings/claim_file.h"
+#include "reference/values/files.h"
 
 // certify and fuzz: the same generated cases, planned or drawn at random.
 namespace opcert {
@@ -10,65 +13,113 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-Plan plan_for(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed) {
-  Plan plan(schemas, level, seed);
+// A planned case that a claim's restrictions exclude gives its place to a later one of its series, so that a
+// narrow claim is tested as deeply as a wide one.
+constexpr int kTriesWithinClaim = 40;
+constexpr uint64_t kOrdinalsBetweenTries = 100'000;
+
+// The cells of a run.
+struct Scope {
+  std::vector<SelectedSchema> schemas;
+  std::optional<Claim> claim;
+  Plan plan;
+};
+
+Scope scope_of(const Options& options, Level level, uint64_t seed) {
+  std::vector<SelectedSchema> schemas = select_schemas(selection_of(options));
   if (schemas.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type (see opcert list)");
+  std::optional<Claim> claim;
+  if (!options.claim.empty()) {
+    schemas = claim.emplace(read_claim(options.claim)).within(schemas);
+    if (schemas.empty())
+      raise<InputError>("nothing is selected: {} claims nothing in the selection", options.claim.string());
+  }
+  Plan plan(schemas, level, seed);
   if (plan.size() == 0)
     raise<InputError>("nothing is selected: there are no cases for these operators (see opcert list)");
-  return plan;
+  return {std::move(schemas), std::move(claim), std::move(plan)};
 }
 
-int run_generated_cases(Session& session, const Options& options, const std::vector<SelectedSchema>& schemas,
-                        const std::function<std::optional<CaseId>(uint64_t)>& id_at,
-                        const std::function<double(uint64_t)>& fraction_done) {
-  for (const auto& [schema, opsets, types] : schemas) {
+void describe_scope(const Scope& scope, RunHeader& header) {
+  for (const auto& [schema, opsets, types] : scope.schemas) {
     if (schema->deprecated) continue;
-    for (const CellType& type : types) {
-      session.header().cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
-    }
+    for (const CellType& type : types)
+      header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
   }
+  if (!scope.claim) return;
+  for (const Claim::Entry& entry : scope.claim->entries()) {
+    const auto names_it = [&](const SelectedSchema& s) {
+      return entry.cells.has_op(s.schema->domain, s.schema->name);
+    };
+    if (std::ranges::any_of(scope.schemas, names_it)) header.claims.push_back(entry.text);
+  }
+}
+
+struct Draws {
+  std::function<std::optional<CaseId>(uint64_t index)> id_at;
+  std::function<double(uint64_t done)> fraction_done;
+  int tries_within_claim;
+};
+
+Summary run_draws(Session& session, const Options& options, const Scope& scope, const Draws& draws) {
+  describe_scope(scope, session.header());
+  const Claim* claim = scope.claim ? &*scope.claim : nullptr;
   if (!options.out.empty()) remove_reproducers(options.out);
-  return session.run({
-      .produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
-        const auto id = id_at(index);
-        if (!id) return std::nullopt;
-        return run_generated(*id, session.port(job), session.standard());
-      },
-      .fraction_done = fraction_done,
-      .review =
-          [&](CaseRecord& record, const Summary& before, size_t job) {
-            if (!deserves_reproducer(record, before.finding_like(record))) return;
-            record.reproducer = make_reproducer(CaseId::parse(record.id), record.outcome, session.port(job),
-                                                session.standard(), options.out);
-          },
-  });
+  const auto produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
+    auto id = draws.id_at(index);
+    if (!id) return std::nullopt;
+    for (int tries = 0; tries < draws.tries_within_claim; ++tries, id->ordinal += kOrdinalsBetweenTries) {
+      if (auto record = run_generated(*id, session.port(job), session.standard(), claim)) return record;
+    }
+    return CaseRecord{};
+  };
+  const auto review = [&](CaseRecord& record, const Summary& before, size_t job) {
+    if (!deserves_reproducer(record, before.finding_like(record))) return;
+    record.reproducer = make_reproducer(CaseId::parse(record.id), record.outcome, session.port(job),
+                                        session.standard(), claim, options.out);
+  };
+  return session.run({produce, draws.fraction_done, review});
+}
+
+void check_claim_can_be_written(const Options& options) {
+  const std::filesystem::path& path = options.claim_to_write;
+  if (std::filesystem::exists(path))
+    raise<InputError>("{}: it exists already, and a claim is never overwritten", path.string());
+  if (!std::filesystem::is_directory(std::filesystem::absolute(path).parent_path()))
+    raise<InputError>("{}: its folder does not exist", path.string());
+  if (!options.claim.empty() || !options.shard.empty())
+    raise<InputError>("--write-claim needs a whole run, without --claim or --shard");
 }
 
 }  // namespace
 
 int certify_command(const Options& options) {
-  const auto schemas = select_schemas(selection_of(options));
-  const Plan plan = plan_for(schemas, level_of(options), seed_of(options));
+  if (!options.claim_to_write.empty()) check_claim_can_be_written(options);
+  const Scope scope = scope_of(options, level_of(options), seed_of(options));
   const Shard shard(options.shard);
-  const uint64_t count = shard.size_within(plan.size());
+  const uint64_t count = shard.size_within(scope.plan.size());
   if (count == 0)
-    raise<InputError>("nothing is selected: shard {} of {} cases is empty", options.shard, plan.size());
+    raise<InputError>("nothing is selected: shard {} of {} cases is empty", options.shard, scope.plan.size());
 
   Session session(options, "certify", std::min<uint64_t>(options.jobs, count));
   session.header().level = options.level;
   session.header().seed = std::to_string(seed_of(options));
-  return run_generated_cases(
-      session, options, schemas,
-      [&](uint64_t index) { return index < count ? std::optional(plan[shard[index]]) : std::nullopt; },
-      [&](uint64_t done) { return static_cast<double>(done) / static_cast<double>(count); });
+  const auto id_at = [&](uint64_t index) {
+    return index < count ? std::optional(scope.plan[shard[index]]) : std::nullopt;
+  };
+  const auto fraction_done = [&](uint64_t done) {
+    return static_cast<double>(done) / static_cast<double>(count);
+  };
+  const Summary summary = run_draws(session, options, scope, {id_at, fraction_done, kTriesWithinClaim});
+  if (!options.claim_to_write.empty()) write_file(options.claim_to_write, first_claim(summary));
+  return exit_status(summary);
 }
 
 int fuzz_command(const Options& options) {
   const uint64_t seed = options.seed ? *options.seed : std::random_device()();
-  const auto schemas = select_schemas(selection_of(options));
   // The plan gives each cell and theme its share of the draws.
-  const Plan plan = plan_for(schemas, Level::thorough, seed);
+  const Scope scope = scope_of(options, Level::thorough, seed);
 
   Session session(options, "fuzz", options.jobs);
   session.header().seed = std::to_string(seed);
@@ -76,13 +127,13 @@ int fuzz_command(const Options& options) {
   const auto fraction_done = [&](uint64_t) {
     return std::chrono::duration<double>(Clock::now() - start).count() / options.seconds;
   };
-  const auto draw = [&](uint64_t index) -> std::optional<CaseId> {
+  const auto id_at = [&](uint64_t index) -> std::optional<CaseId> {
     if (index > 0 && fraction_done(index) >= 1) return std::nullopt;
-    CaseId id = plan[mix(seed, index) % plan.size()];
+    CaseId id = scope.plan[mix(seed, index) % scope.plan.size()];
     id.ordinal = index;
     return id;
   };
-  return run_generated_cases(session, options, schemas, draw, fraction_done);
+  return exit_status(run_draws(session, options, scope, {id_at, fraction_done, 1}));
 }
 
 }  // namespace opcert

@@ -44,10 +44,20 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vec
 void add_port_options(CLI::App& command, Options& options) {
   command.option_defaults()->group("The port");
   command
-      .add_option("--port", options.port, "device (the default), reference, or the path of a shared library")
+      .add_option(
+          "--port", options.port,
+          "device (the default), reference, onnxruntime, python:MODULE, or the path of a shared library")
       ->type_name("PORT");
   add_repeatable(command, "--port-option", options.port_options, "KEY=VALUE",
                  "Passed to the port; repeatable");
+  command.add_option("--python", options.python, "The interpreter for a python: port (default python3)")
+      ->type_name("PATH");
+  command
+      .add_option("--launcher", options.launcher,
+                  "Start each worker through this shell command, such as 'ssh board'")
+      ->type_name("COMMAND");
+  command.add_option("--worker", options.worker, "The worker's path where the launcher runs it")
+      ->type_name("PATH");
   command.add_option("--timeout", options.limits.seconds, "For each case (default 30)")
       ->type_name("SECONDS")
       ->transform(from_to(0.001, 1e7));
@@ -89,6 +99,13 @@ void add_shard_option(CLI::App& command, Options& options) {
   command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
 }
 
+void add_claim_option(CLI::App& command, Options& options) {
+  command
+      .add_option("--claim", options.claim,
+                  "What the port claims to support: only that is run, and all of it must be certified")
+      ->type_name("FILE");
+}
+
 void add_run_options(CLI::App& command, Options& options) {
   command.option_defaults()->group("The run");
   command.add_option("-j,--jobs", options.jobs, "Workers (default: one for each core)")
@@ -128,7 +145,11 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_level_option(certify, options);
   add_seed_option(certify, options, "Another seed gives other cases (default 1)");
   add_shard_option(certify, options);
+  add_claim_option(certify, options);
   add_run_options(certify, options);
+  certify
+      .add_option("--write-claim", options.claim_to_write, "Write what this run certifies as a first claim")
+      ->type_name("FILE");
 
   CLI::App& run = add("run", run_command, "Judge a port on stored cases in the ONNX backend-test layout",
                       "opcert run --port ./libmine.so tests/node");
@@ -163,6 +184,7 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_port_options(fuzz, options);
   add_selection_options(fuzz, options);
   add_seed_option(fuzz, options, "Draw the cases of an earlier run again (default: a new seed)");
+  add_claim_option(fuzz, options);
   add_run_options(fuzz, options);
 
   CLI::App& list =

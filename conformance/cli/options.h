@@ -14,6 +14,9 @@ namespace opcert {
 struct Options {
   std::string port = "device";
   std::vector<std::string> port_options;
+  std::string python;
+  std::string launcher;
+  std::string worker;
   WorkerLimits limits;
 
   std::string profile;
@@ -26,9 +29,13 @@ struct Options {
   std::string level = "standard";
   std::optional<uint64_t> seed;
   std::string shard;
+  std::filesystem::path claim;
 
   size_t jobs = 1;
   std::filesystem::path out;
+
+  // certify
+  std::filesystem::path claim_to_write;
 
   // run
   std::vector<std::filesystem::path> folders;

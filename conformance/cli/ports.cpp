@@ -10,26 +10,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string library_path(const std::string& port) {
-  const std::vector<std::string> own_ports{"device", "reference"};
+constexpr std::string_view kPythonPrefix = "python:";
+
+std::string library_path(const Options& options) {
+  const std::string& port = options.port;
+  const std::vector<std::string> own_ports{"device", "reference", "onnxruntime"};
   if (std::ranges::count(own_ports, port) > 0) return own_port(port).open.port;
+  // Without a slash, the loader would search its own folders instead.
+  if (!options.launcher.empty()) return port.find('/') == std::string::npos ? "./" + port : port;
   std::error_code error;
   if (!fs::exists(port, error)) {
     const bool meant_a_path = port.find_first_of("/.") != std::string::npos;
     raise<InputError>("cannot load the port '{}': there is no such file{}", port,
                       meant_a_path ? "" : suggestion(port, own_ports));
   }
-  // Without a slash, the loader would search its own folders instead.
   return fs::absolute(port);
 }
 
 }  // namespace
 
 PortSpec port_spec(const Options& options) {
-  PortSpec spec{.label = options.port,
-                .command = {own_root() / "bin" / "opcert-worker"},
-                .open = {.port = library_path(options.port)},
-                .limits = options.limits};
+  PortSpec spec = own_port("device");
+  spec.label = options.port;
+  spec.limits = options.limits;
+  if (options.port.starts_with(kPythonPrefix)) {
+    spec.command = {options.python.empty() ? "python3" : options.python,
+                    own_root() / "share/opcert/python/run_worker.py"};
+    spec.open.port = options.port.substr(kPythonPrefix.size());
+  } else if (options.python.empty()) {
+    spec.open.port = library_path(options);
+  } else {
+    raise<InputError>("--python is for a port named python:MODULE, not for '{}'", options.port);
+  }
+  if (!options.worker.empty()) spec.command.back() = options.worker;
+  if (!options.launcher.empty()) {
+    // The worker's command becomes arguments of the launcher's, and is never read by this shell.
+    spec.command.insert(spec.command.begin(), {"/bin/sh", "-c", options.launcher + R"( "$@")", "launcher"});
+  }
   for (const std::string& option : options.port_options) {
     const size_t equals = option.find('=');
     if (equals == 0 || equals == std::string::npos)

@@ -66,7 +66,8 @@ Tally replay_id(const Options& options) {
   const Outcome outcome = judge(test, execution, session.standard());
   explain(id.text(), test, execution, outcome);
   if (!outcome.cause.empty() && !options.out.empty()) {
-    const Reproducer small = make_reproducer(id, outcome, session.port(0), session.standard(), options.out);
+    const Reproducer small =
+        make_reproducer(id, outcome, session.port(0), session.standard(), nullptr, options.out);
     print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
                   small.text + small.message);
   }

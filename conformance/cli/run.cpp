@@ -133,14 +133,14 @@ int run_command(const Options& options) {
 
   Session session(options, "run", std::min(options.jobs, folders.size()));
   if (options.accuracy != "cann") session.header().accuracy = "stored";
-  return session.run({
+  return exit_status(session.run({
       .produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
         if (index >= folders.size()) return std::nullopt;
         return run_folder(folders[index], session.port(job), session.standard(), options);
       },
       .fraction_done =
           [&](uint64_t done) { return static_cast<double>(done) / static_cast<double>(folders.size()); },
-  });
+  }));
 }
 
 }  // namespace opcert

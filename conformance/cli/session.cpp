@@ -19,6 +19,9 @@ std::string command_to_replay(const Options& options) {
   };
   add("--port", options.port, defaults.port);
   for (const std::string& option : options.port_options) add("--port-option", option, "");
+  add("--python", options.python, "");
+  add("--launcher", options.launcher, "");
+  add("--worker", options.worker, "");
   add("--timeout", options.limits.seconds, defaults.limits.seconds);
   add("--memory-limit", options.limits.memory_mib, defaults.limits.memory_mib);
   add("--profile", options.profile, defaults.profile);
@@ -79,6 +82,7 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
              .port_name = identity.name,
              .port_version = identity.version,
              .port_options = options.port_options,
+             .launcher = options.launcher,
              .profile_json = profile_json(standard_.profile),
              .profile_summary = profile_summary(standard_.profile),
              .profile_source = from_port                 ? "the port"
@@ -90,7 +94,7 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
              .replay_command = command_to_replay(options)};
 }
 
-int Session::run(const Suite& suite) {
+Summary Session::run(const Suite& suite) {
   std::optional<ReportFiles> files;
   if (!options_.out.empty()) files.emplace(options_.out, header_);
   fmt::print("{}", header_text(header_));
@@ -98,16 +102,18 @@ int Session::run(const Suite& suite) {
   Summary summary(header_);
   {
     Progress progress;
+    uint64_t done = 0;
     run_in_order(ports_.size(), suite.produce, [&](CaseRecord& record, size_t job) {
+      progress.show(suite.fraction_done(done++), summary.total());
+      if (record.id.empty()) return;
       if (suite.review) suite.review(record, summary, job);
       if (files) files->append(record);
       summary.add(record);
-      progress.show(suite.fraction_done(summary.total().total()), summary.total());
     });
   }
   if (files) files->finish(summary);
   fmt::print("{}", summary_text(summary, options_.out));
-  return summary.succeeded() ? 0 : 1;
+  return summary;
 }
 
 }  // namespace opcert

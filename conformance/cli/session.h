@@ -26,6 +26,8 @@ class Shard {
   uint64_t count_ = 1;
 };
 
+inline int exit_status(const Summary& summary) { return summary.succeeded() ? 0 : 1; }
+
 // A port with a worker for each job, and the standard that it is held to.
 class Session {
  public:
@@ -36,14 +38,15 @@ class Session {
   RunHeader& header() { return header_; }
 
   struct Suite {
+    // A record without an id stands for no case, and is dropped.
     Produce produce;
     std::function<double(uint64_t cases_done)> fraction_done;
     // Sees each record, with the summary of those before it, before it is written. Optional.
     std::function<void(CaseRecord&, const Summary&, size_t job)> review;
   };
 
-  // Runs the suite, writes and prints the report, and returns the exit status.
-  int run(const Suite& suite);
+  // Runs the suite, and writes and prints the report.
+  Summary run(const Suite& suite);
 
  private:
   const Options& options_;

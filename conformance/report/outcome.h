@@ -14,8 +14,14 @@ inline constexpr size_t kVerdictCount = 9;
 std::string_view format_as(Verdict verdict);
 inline bool is_failure(Verdict verdict) { return verdict >= Verdict::fail && verdict <= Verdict::error; }
 
+// "failure", "advisory" or "declined".
+inline std::string_view severity_of_finding(Verdict verdict) {
+  return is_failure(verdict) ? "failure" : verdict == Verdict::advisory ? "advisory" : "declined";
+}
+
 // The causes that findings treat specially.
 inline constexpr const char* kWrongOutput = "wrong output";
+inline constexpr const char* kErrorOnValidModel = "error on a valid model";
 inline constexpr const char* kDeparture = "departs from convention";
 
 // The judgement of one case.
@@ -40,6 +46,8 @@ struct Reproducer {
   std::string text;
   std::string message;
   std::string rule;
+  // False if the case passed when it was run again, and so is saved as it was.
+  bool recurred = true;
 };
 
 // One line of cases.jsonl.

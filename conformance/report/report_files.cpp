@@ -47,6 +47,8 @@ Json header_json(const RunHeader& header) {
             {"accuracy", header.accuracy},
             {"strict", header.strict},
             {"replay_command", header.replay_command}};
+  for (const std::string& claim : header.claims) json["claims"].push_back(Json::parse(claim));
+  set_if_any(json["port"], "launcher", header.launcher);
   set_if_any(json, "level", header.level);
   // As a string, because many JSON readers round a 64-bit number.
   set_if_any(json, "seed", header.seed);
@@ -55,7 +57,10 @@ Json header_json(const RunHeader& header) {
 }
 
 Json reproducer_json(const Reproducer& reproducer) {
-  Json json{{"text", reproducer.text}, {"message", reproducer.message}, {"rule", reproducer.rule}};
+  Json json{{"text", reproducer.text},
+            {"message", reproducer.message},
+            {"rule", reproducer.rule},
+            {"recurred", reproducer.recurred}};
   set_if_any(json, "folder", reproducer.folder);
   return json;
 }
@@ -91,18 +96,12 @@ void set_tally(Json& object, const Tally& tally) {
 
 Json finding_json(const Finding& finding) {
   const CaseRecord& first = finding.first;
-  Json json{{"domain", first.domain},
-            {"op", first.op},
-            {"cause", first.outcome.cause},
-            {"severity", is_failure(first.outcome.verdict) ? "failure" : "advisory"},
-            {"cases", finding.cases},
-            {"departures", finding.departures},
-            {"opsets", finding.opsets},
-            {"types", finding.types},
-            {"rules", finding.rules},
-            {"shared_attributes", finding.shared_attributes},
-            {"first_case", first.id},
-            {"message", first.outcome.message},
+  Json json{{"domain", first.domain},       {"op", first.op},
+            {"cause", first.outcome.cause}, {"severity", severity_of_finding(first.outcome.verdict)},
+            {"cases", finding.cases},       {"departures", finding.departures},
+            {"opsets", finding.opsets},     {"types", finding.types},
+            {"rules", finding.rules},       {"shared_attributes", finding.shared_attributes},
+            {"first_case", first.id},       {"message", first.outcome.message},
             {"reproducers", Json::array()}};
   for (const CaseRecord& record : finding.shrunk) {
     Json reproducer = reproducer_json(record.reproducer.value_or(Reproducer{}));

@@ -45,8 +45,11 @@ Summary::FindingKey Summary::key_of(const CaseRecord& record) {
 void Summary::add(const CaseRecord& record) {
   total_.add(record.outcome);
   operators_[qualified_name(record.domain, record.op)].add(record.outcome);
-  if (record.version != 0)
-    cells_[{record.domain, record.op, record.version, record.type}].add(record.outcome);
+  if (record.version != 0) {
+    const CellKey cell{record.domain, record.op, record.version, record.type};
+    cells_[cell].add(record.outcome);
+    opsets_of_cells_[cell][record.opset].add(record.outcome);
+  }
   if (record.outcome.cause.empty()) return;
 
   Finding& finding = findings_[key_of(record)];
@@ -58,10 +61,24 @@ void Summary::add(const CaseRecord& record) {
     const auto own = record.attributes.find(shared.first);
     return own == record.attributes.end() || own->second != shared.second;
   });
-  if (record.reproducer) finding.shrunk.push_back(record);
+  if (record.reproducer) {
+    finding.shrunk.push_back(record);
+    std::ranges::stable_partition(finding.shrunk,
+                                  [](const CaseRecord& r) { return r.reproducer && r.reproducer->recurred; });
+  }
   if (record.opset != 0) finding.opsets.insert(record.opset);
   if (!record.type.empty()) finding.types.insert(record.type);
   if (!record.outcome.rule.empty()) finding.rules.insert(record.outcome.rule);
+}
+
+std::vector<CellKey> Summary::broken_claims() const {
+  std::vector<CellKey> broken;
+  for (const auto& [cell, tally] : cells_) {
+    const CellStatus status = status_of(tally);
+    if (!header_.claims.empty() && status != CellStatus::certified && status != CellStatus::waived)
+      broken.push_back(cell);
+  }
+  return broken;
 }
 
 std::vector<Finding> Summary::findings() const {

@@ -25,6 +25,7 @@ struct RunHeader {
   std::string port_name;
   std::string port_version;
   std::vector<std::string> port_options;
+  std::string launcher;
   std::string profile_json;
   std::string profile_summary;
   // "the port", "none" or a file's path.
@@ -37,6 +38,8 @@ struct RunHeader {
   std::string shard;
   // The selection, whether or not there are cases for it.
   std::vector<CellKey> cells;
+  // The entries of the claim, as JSON. If there are any, every cell above is claimed.
+  std::vector<std::string> claims;
   // What goes before a case's id to replay it with the same port and standard.
   std::string replay_command;
 };
@@ -84,10 +87,15 @@ class Summary {
   const Tally& total() const { return total_; }
   const std::map<std::string, Tally>& operators() const { return operators_; }
   const std::map<CellKey, Tally>& cells() const { return cells_; }
+  const std::map<CellKey, std::map<int64_t, Tally>>& opsets_of_cells() const { return opsets_of_cells_; }
   // Failures first.
   std::vector<Finding> findings() const;
 
-  bool succeeded() const { return total_.valid_passed > 0 && total_.failed() == 0; }
+  // The claimed cells that are neither certified nor waived.
+  std::vector<CellKey> broken_claims() const;
+  bool succeeded() const {
+    return total_.valid_passed > 0 && total_.failed() == 0 && broken_claims().empty();
+  }
 
  private:
   // Whether it is only an advisory, the operator with its domain, and the cause.
@@ -98,6 +106,7 @@ class Summary {
   Tally total_;
   std::map<std::string, Tally> operators_;
   std::map<CellKey, Tally> cells_;
+  std::map<CellKey, std::map<int64_t, Tally>> opsets_of_cells_;
   std::map<FindingKey, Finding> findings_;
 };
 

@@ -11,6 +11,7 @@ namespace opcert {
 namespace {
 
 constexpr size_t kFindingsShown = 40;
+constexpr size_t kCellsShown = 10;
 constexpr size_t kPrintedLinesShown = 6;
 
 std::string counted(int64_t count, std::string_view noun) {
@@ -39,9 +40,9 @@ std::string finding_text(const Finding& finding, const RunHeader& header, const 
     return fmt::format("  {:<9}{}\n", label, printable(text));
   };
 
-  std::string text = fmt::format(
-      "{} {}: {} ({})\n", is_failure(shown.outcome.verdict) ? "FAILED" : "ADVISORY",
-      printable(qualified_name(shown.domain, shown.op)), printable(shown.outcome.cause), reach_text(finding));
+  std::string text = fmt::format("[{}] {}: {} ({})\n", severity_of_finding(shown.outcome.verdict),
+                                 printable(qualified_name(shown.domain, shown.op)),
+                                 printable(shown.outcome.cause), reach_text(finding));
   if (const std::string& rule = small ? small->rule : shown.outcome.rule; !rule.empty())
     text += line("rule", rule);
   if (finding.cases >= 5 && !finding.shared_attributes.empty()) {
@@ -113,7 +114,9 @@ std::string header_text(const RunHeader& header) {
         std::pair("accuracy", header.accuracy)}) {
     if (!value.empty()) text += fmt::format(", {} {}", name, value);
   }
-  return text + (header.strict ? ", strict\n\n" : "\n\n");
+  text += header.strict ? ", strict\n" : "\n";
+  for (const std::string& claim : header.claims) text += fmt::format("Claim:   {}\n", printable(claim));
+  return text + "\n";
 }
 
 std::string summary_text(const Summary& summary, const std::filesystem::path& out) {
@@ -128,7 +131,17 @@ std::string summary_text(const Summary& summary, const std::filesystem::path& ou
   }
   text += operator_table(summary) + "\n" + cells_text(summary);
   const Tally& total = summary.total();
-  if (total.valid_passed == 0) text += "No valid case passed.\n";
+  const std::vector<CellKey> broken = summary.broken_claims();
+  for (const CellKey& cell : broken | std::views::take(kCellsShown)) {
+    text += fmt::format("Claimed but {}: {} version {}, {}\n", status_of(summary.cells().at(cell)),
+                        qualified_name(cell.domain, cell.op), cell.version, cell.type);
+  }
+  if (broken.size() > kCellsShown)
+    text += fmt::format("... and {} more claimed cells\n", broken.size() - kCellsShown);
+  // opcert_add_certification() takes the first of these lines to mean that the test is skipped.
+  const bool only_declined = total.count(Verdict::unsupported) > 0 && total.failed() == 0 && broken.empty();
+  if (total.valid_passed == 0)
+    text += only_declined ? "The port supports none of these cases.\n" : "No valid case passed.\n";
   return text + fmt::format("{} passed, {} failed, {} skipped\n", total.count(Verdict::pass), total.failed(),
                             total.skipped());
 }

@@ -64,7 +64,7 @@ Outcome judge_refusal(const Execution& execution, const std::string& refusable) 
   if (execution.ending == Ending::unsupported)
     return {.verdict = Verdict::unsupported, .message = execution.message};
   return {.verdict = Verdict::fail,
-          .cause = "error on a valid model",
+          .cause = kErrorOnValidModel,
           .message = execution.message,
           .rule = "A port runs a valid model, or says that it is unsupported."};
 }

@@ -2,6 +2,9 @@
 
 #include <opcert/port.h>
 
+#include <chrono>
+#include <thread>
+
 #include "conformance/runner/wire_values.h"
 
 namespace opcert {
@@ -9,6 +12,8 @@ namespace {
 
 // Loading a runtime or a driver may take longer than any case does.
 constexpr double kLeastSecondsToOpen = 60;
+constexpr std::chrono::milliseconds kFirstPause{250};
+constexpr std::chrono::milliseconds kLastPause{8000};
 
 std::string last_line(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
@@ -49,12 +54,25 @@ void PortClient::start() {
   worker_ = std::move(worker);
 }
 
+// A board may need a moment to come back. If it never does, the cases that are left are not the port's fault.
+void PortClient::restart() {
+  for (auto pause = kFirstPause; !worker_; pause *= 2) {
+    try {
+      start();
+    } catch (const InputError& error) {
+      if (pause > kLastPause)
+        raise<InputError>("the run cannot go on without a new worker: {}", error.what());
+      std::this_thread::sleep_for(pause);
+    }
+  }
+}
+
 Execution PortClient::execute(const Case& test, bool describe) {
+  if (!worker_) restart();
   wire::Execute request = request_for(test);
   request.describe = describe ? 1 : 0;
   Execution execution{.ending = Execution::Ending::crashed};
   try {
-    if (!worker_) start();
     execution = execution_from(
         wire::from_payload<wire::Executed>(worker_->exchange(wire::to_frame(request), spec_.limits)));
   } catch (const WorkerLost& lost) {
@@ -62,10 +80,8 @@ Execution PortClient::execute(const Case& test, bool describe) {
     execution.message = fmt::format("the worker {}", lost.what());
   } catch (const wire::Malformed& error) {
     execution.message = fmt::format("the worker's answer was damaged: {}", error.what());
-  } catch (const InputError& error) {
-    execution.message = fmt::format("no new worker could be started: {}", error.what());
   }
-  if (worker_) execution.printed = worker_->printed();
+  execution.printed = worker_->printed();
   // A stray write may have reached the heap, and must not be blamed on a later case.
   const bool lost =
       execution.ending == Execution::Ending::crashed || execution.ending == Execution::Ending::timed_out;

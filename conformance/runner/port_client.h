@@ -41,10 +41,12 @@ class PortClient {
   explicit PortClient(PortSpec spec);
 
   const wire::Opened& identity() const { return identity_; }
+  // Throws InputError if a lost worker cannot be replaced.
   Execution execute(const Case& test, bool describe = false);
 
  private:
   void start();
+  void restart();
 
   PortSpec spec_;
   std::unique_ptr<WorkerProcess> worker_;

@@ -27,7 +27,8 @@ TEST(Shrink, OneBadValueAmongTenThousandLeavesOneElement) {
   Tensor a = noise(1);
   a.set_real(7777, 1234.5L);
   const Case small = shrunk(division(a, noise(2)), [](const Case& test) {
-    return std::ranges::count(test.inputs[0].tensor.reals(), 1234.5L) > 0;
+    return std::ranges::count(test.inputs[0].tensor.reals(), 1234.5L) > 0 &&
+           test.expected.outputs[0].tensor.size() > 0;
   });
   EXPECT_EQ(small.inputs[0].tensor.reals(), std::vector<Real>{1234.5L});
   EXPECT_EQ(small.inputs[0].tensor.rank(), 0);

@@ -94,8 +94,9 @@ void serve() {
 }  // namespace
 }  // namespace opcert::worker
 
-int main(int argc, char**) {
-  if (argc > 1 || isatty(STDIN_FILENO) != 0) {
+// Arguments are ignored, so that a --launcher command may name the worker itself.
+int main() {
+  if (isatty(STDIN_FILENO) != 0) {
     std::fputs("opcert-worker is started by opcert, and talks to it over pipes, not a terminal\n", stderr);
     return 2;
   }

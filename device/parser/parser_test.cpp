@@ -17,7 +17,7 @@ Graph parse(int opset, std::string_view node) {
       test (float[1,1,4,4] x, float[1,4] boxes, int64[1] i) => (float y) {{ [mine] y = {} }})",
                                        opset, node);
   onnx::ModelProto model;
-  const auto status = onnx::OnnxParser::Parse(model, text);
+  const auto status = onnx::OnnxParser::Parse(model, text.c_str());
   if (!status.IsOK()) throw std::logic_error(status.ErrorMessage());
   const std::string bytes = model.SerializeAsString();
   return parse_model(bytes.data(), bytes.size());

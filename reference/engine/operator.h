@@ -29,7 +29,7 @@ struct Evaluation {
   Disputes met;
   // Why no port should be given this case, if that is so: it may trap, or its output shape is ambiguous.
   std::string unfair;
-  // Why a port may refuse this case, if it may: the specification calls it both valid and invalid.
+  // Why a port may refuse this case, if it may: the specification leaves open whether it is valid.
   std::string refusable;
 };
 

@@ -105,6 +105,11 @@ TEST(RoiAlign, BordersAndTinyBoxesAreConventionAndTheInteriorIsNot) {
   EXPECT_NE(convention({1, 1, 1.5L, 4}), nullptr);
 }
 
+TEST(RoiAlign, OnlyAnEmptyOrInvertedBoxMayBeRefused) {
+  EXPECT_NE(evaluate(roi_align({3, 1, 2, 4}, {}), {}).refusable, "");
+  EXPECT_EQ(evaluate(roi_align({-1, 1, -0.5L, 4}, {}), {}).refusable, "");
+}
+
 TEST(RoiAlign, ASampleAtTheLimitGoesEitherWayOnlyIfItIsInexact) {
   const auto at_minus_one = [](Real half_width) {
     return roi_align({-0.5L - half_width, 0, -0.5L + half_width, 1}, {{"sampling_ratio", int64_t{1}}});

@@ -45,8 +45,9 @@ def standard_cases() -> Iterator[Case]:
     )
     nodes["for_nn"] = Node("Resize", 11, [grid, floats(), floats(0.5, 2)], modes("tf_half_pixel_for_nn", "floor"))
     nodes["symmetric"] = Node("Resize", 19, [grid, None, floats(1.7, 0.7)], modes("half_pixel_symmetric", "floor"))
+    # Both lengths change, because onnxruntime wrongly leaves an axis alone that keeps its length.
     crop = modes("tf_crop_and_resize", "floor", extrapolation_value=10.0)
-    nodes["crop"] = Node("Resize", 13, [grid, floats(0.25, -0.25, 1.25, 0.75), None, int64(3, 5)], crop)
+    nodes["crop"] = Node("Resize", 13, [grid, floats(0.25, -0.25, 1.25, 0.75), None, int64(3, 9)], crop)
     for policy in ("not_larger", "not_smaller"):
         attributes = {"axes": [1, 0], "keep_aspect_ratio_policy": policy}
         nodes[policy] = Node("Resize", 18, [grid, None, None, int64(10, 16)], attributes)

@@ -189,8 +189,10 @@ void resize(Draft& draft) {
   // One scale for all axes, batch and channels too, would make a large case enormous.
   const bool few_axes = listed.size() <= 3 && !draft.is(Theme::large) && !draft.is(Theme::tails);
   if (draft.knows("keep_aspect_ratio_policy") && few_axes) {
-    draft.optional_attribute<std::string>("keep_aspect_ratio_policy",
-                                          {"stretch", "not_larger", "not_smaller"});
+    // Beside scales, ONNX's checker allows only the default.
+    std::vector<std::string> policies{"stretch", "not_larger", "not_smaller"};
+    policies.resize(by_sizes ? 3 : 1);
+    draft.optional_attribute("keep_aspect_ratio_policy", policies);
   }
 
   // Version 11 needs an empty tensor where later ones omit the input.

@@ -57,6 +57,9 @@ Outputs roi_align(const Node& node, const Inputs& in) {
     };
     Region region{.image = images[k], .y = extent(1), .x = extent(0)};
     if (region.y.may_be_under(1) || region.x.may_be_under(1)) region.convention = &kSmallBox;
+    if (region.y.may_be_under(format.smallest_normal()) || region.x.may_be_under(format.smallest_normal())) {
+      node.allow_refusal("RoiAlign does not describe empty or inverted boxes");
+    }
     if (!half_pixel) {
       region.y = region.y.at_least_one_cell(format);
       region.x = region.x.at_least_one_cell(format);

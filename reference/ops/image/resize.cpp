@@ -65,6 +65,7 @@ Sources nearest_sources(const Node& node, ElementType type, const std::vector<Re
     }
     if (transform == Transform::align_corners && axis.output_length == 1 && axis.input_length > 1) {
       along_axis[0].convention = &kLoneCorner;
+      node.allow_refusal("for an output length of 1 the align_corners formula is 0/0");
     }
   }
   return sources;

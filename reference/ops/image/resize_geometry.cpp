@@ -165,6 +165,10 @@ std::vector<ResizedAxis> resized_axes(const Node& node, const Inputs& in) {
   if (transform_of(node) == Transform::tf_crop_and_resize) apply_roi(in, axes);
 
   if (has_scales) {
+    if (policy != "stretch")
+      node.allow_refusal(
+          "the text calls the aspect policy not applicable to 'scales', and ONNX's checker refuses the two "
+          "together");
     const std::vector<Real> scales = scale_list(in.exact(2));
     require(scales.size() == axes.size(), "there are {} scales for {} axes", scales.size(), axes.size());
     for (size_t i = 0; i < axes.size(); ++i) apply_scale(node, *axes[i], scales[i]);

@@ -1,0 +1,85 @@
+#include "conformance/cases/claim.h"
+
+#include <algorithm>
+
+namespace opcert {
+namespace {
+
+bool has_cell(const Claim::Entry& entry, const Schema& schema, int64_t opset, const CellType& type) {
+  return entry.cells.has_op(schema.domain, schema.name) && entry.cells.has_opset(opset) &&
+         entry.cells.has_type(type.element);
+}
+
+bool allows_shape(const Restrictions& limits, const Shape& shape) {
+  const auto fits = [&](int64_t dim) {
+    return dim <= limits.max_dim.value_or(dim) && !(limits.no_empty_tensors && dim == 0);
+  };
+  return std::ssize(shape) <= limits.max_rank.value_or(kMaxRank) && std::ranges::all_of(shape, fits);
+}
+
+bool allows_input(const Restrictions& limits, const Parameter& parameter, const Model& model,
+                  const std::string& name) {
+  const auto constant = model.initializers.find(name);
+  const bool is_constant = constant != model.initializers.end();
+  const ValueType type =
+      is_constant ? ValueType{.element = constant->second.type(), .shape = constant->second.shape()}
+                  : std::ranges::find(model.inputs, name, &NamedType::name)->type;
+  const Shape shape = type.shape.value_or(Shape{});
+  // Before opset 13, an empty list is the only way to leave out some of Resize's inputs.
+  if (shape == Shape{0} && limits.absent_inputs.contains(parameter.name)) return true;
+  const auto among = [&](const auto& allowed, const auto& value) {
+    const auto found = allowed.find(parameter.name);
+    return found == allowed.end() || found->second.contains(value);
+  };
+  return !limits.absent_inputs.contains(parameter.name) &&
+         (is_constant || !limits.constant_inputs.contains(parameter.name)) &&
+         among(limits.input_types, type.element) && among(limits.input_ranks, std::ssize(shape)) &&
+         allows_shape(limits, shape);
+}
+
+}  // namespace
+
+bool Restrictions::allow(const Case& test, const Schema& schema) const {
+  const GraphNode& node = test.model.nodes.at(0);
+  for (const auto& [name, values] : attributes) {
+    const AttributeSchema* known = schema.attribute(name);
+    if (known == nullptr) continue;
+    const auto value = node.find(name) != nullptr ? std::optional(*node.find(name)) : known->default_value;
+    if (value && std::ranges::count(values, *value) == 0) return false;
+  }
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const Parameter& parameter = schema.inputs[std::min(i, schema.inputs.size() - 1)];
+    if (!node.inputs[i].empty() && !allows_input(*this, parameter, test.model, node.inputs[i])) return false;
+  }
+  bool outputs_fit = true;
+  for (const ExpectedValue& output : test.expected.outputs) {
+    for_each_tensor(output,
+                    [&](const Expected& tensor) { outputs_fit &= allows_shape(*this, tensor.shape()); });
+  }
+  return outputs_fit;
+}
+
+std::vector<SelectedSchema> Claim::within(const std::vector<SelectedSchema>& selected) const {
+  std::vector<SelectedSchema> claimed;
+  for (const SelectedSchema& entry : selected) {
+    if (entry.schema->deprecated) continue;
+    for (const CellType& type : entry.types) {
+      SelectedSchema cell{entry.schema, entry.opsets, {type}};
+      std::erase_if(cell.opsets, [&](int64_t opset) {
+        return std::ranges::none_of(
+            entries_, [&](const Entry& claim) { return has_cell(claim, *entry.schema, opset, type); });
+      });
+      if (!cell.opsets.empty()) claimed.push_back(std::move(cell));
+    }
+  }
+  return claimed;
+}
+
+bool Claim::covers(const CaseId& id, const Case& test) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) {
+    return has_cell(entry, *id.schema, id.opset, id.type) &&
+           (test.defect || entry.restrictions.allow(test, *id.schema));
+  });
+}
+
+}  // namespace opcert

@@ -1,0 +1,1 @@
+"""Runs a module that has the onnx.backend interface as a port."""
