@@ -87,11 +87,12 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
-def is_running(pid):
+def state_of(pid):
+    """Its state and its parent. One that is gone reads as a zombie."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[:2]
     except OSError:
-        return False
+        return ["Z", ""]
 
 
 def test_a_hung_worker_does_not_outlive_a_killed_opcert(cases, tmp_path):
@@ -99,8 +100,7 @@ def test_a_hung_worker_does_not_outlive_a_killed_opcert(cases, tmp_path):
     command = [BUILD / "bin" / "opcert", "run", cases, "-j", "1", *mutant("hangs"), "--out", out]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
         wait_until(lambda: (out / "cases.jsonl").exists() and (out / "cases.jsonl").read_text())
-        children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(run.pid)], capture_output=True, text=True)
-        (worker,) = children.stdout.split()
+        (worker,) = [entry.name for entry in Path("/proc").glob("[0-9]*") if state_of(entry.name)[1] == str(run.pid)]
         os.kill(run.pid, signal.SIGKILL)
-    wait_until(lambda: not is_running(worker))
+    wait_until(lambda: state_of(worker)[0] == "Z")
     assert not (out / "report.json").exists()

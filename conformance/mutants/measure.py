@@ -73,9 +73,10 @@ def measure_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
         cases = official_cases.get(mutant.op)
         if cases and judge(build, mutant, ["run", *cases])["summary"]["failed"] > 0:
             caught_officially.add(mutant)
+        officially = "caught" if mutant in caught_officially else "missed"
         print(
             f"{'caught' if mutant in caught else 'MISSED':8}{mutant.name:46}{summary['failed']:5} failed,"
-            f" {len(report['findings'])} findings; official tests: {'caught' if mutant in caught_officially else 'missed'}",
+            f" {len(report['findings'])} findings; official tests: {officially}",
             flush=True,
         )
     # ONNX has no tests of other domains, and its format cannot expect a refusal.

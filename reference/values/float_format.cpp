@@ -43,6 +43,7 @@ uint64_t FloatFormat::nan_bits() const {
 }
 
 Real FloatFormat::ulp(Real value) const {
+  if (!std::isfinite(value)) return kInfinity;
   if (std::fabs(value) < smallest_normal_) return smallest_subnormal();
   return power_of_two(std::ilogb(value) - fraction_bits_);
 }

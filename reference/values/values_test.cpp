@@ -50,6 +50,7 @@ TEST(FloatFormat, RoundsTiesToEvenAndOverflowsAsIeeeDoes) {
   EXPECT_EQ(half.round(1e9, Rounding::toward_zero), 65504);
   EXPECT_EQ(half.round(-1e9, Rounding::down), -kInfinity);
   EXPECT_EQ(half.round(0x1p-25L), 0);
+  EXPECT_EQ(half.ulp(kNaN), kInfinity);
   EXPECT_EQ(half.round(0x1p-25L, Rounding::up), 0x1p-24L);
 }
 

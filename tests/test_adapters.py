@@ -1,0 +1,164 @@
+"""--port onnxruntime and --port python:MODULE."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from conftest import OFFICIAL_TESTS, ONE_CELL, ROOT, write_division
+
+# An interpreter that has openvino and opencv-python-headless too. They are not part of the default set-up.
+PEERS = os.environ.get("OPCERT_PEERS_PYTHON", sys.executable)
+PORTS = {
+    "onnxruntime": ["--port", "onnxruntime"],
+    "onnx.reference": ["--python", sys.executable, "--port", "python:opcert_backends.onnx_reference"],
+    "openvino": ["--python", PEERS, "--port", "python:opcert_backends.openvino"],
+    "cv2": ["--python", PEERS, "--port", "python:opcert_backends.opencv_dnn"],
+}
+ROWS = [line.split("\t") for line in (ROOT / "device/adapters/refusals.tsv").read_text().splitlines() if line[0] != "#"]
+
+# Runs that, between them, meet each of a runtime's refusals.
+PROVOKING = {
+    "onnxruntime": [["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"]],
+    "onnx.reference": [["--op", "Resize,Upsample", "--opset", "9,11,18", "--type", "float"]],
+    "openvino": [["--op", "Resize,NPURoiAlign", "--opset", "11", "--type", "uint8,int16,float16"]],
+    "cv2": [["--op", "Resize,Upsample", "--opset", "7-18", "--type", "float,int32,int8"]],
+}
+
+
+def require(runtime):
+    if (
+        runtime in ("openvino", "cv2")
+        and subprocess.run([PEERS, "-c", f"import {runtime}"], capture_output=True).returncode
+    ):
+        pytest.skip(f"set OPCERT_PEERS_PYTHON to an interpreter that has {runtime}")
+
+
+@pytest.mark.parametrize("runtime", PORTS)
+def test_every_row_of_the_refusal_table_is_met_and_means_unsupported(opcert, runtime):
+    require(runtime)
+    cases = [
+        case
+        for chosen in PROVOKING[runtime]
+        for case in opcert("certify", *PORTS[runtime], *chosen, "--level", "quick").cases
+    ]
+    for text in [text for name, text in ROWS if name == runtime]:
+        assert {case["verdict"] for case in cases if case["valid"] and text in case.get("message", "")} == {
+            "unsupported"
+        }, text
+
+
+@pytest.mark.parametrize("runtime", PORTS)
+def test_each_runtime_passes_and_fails_a_stored_case(opcert, tmp_path, runtime):
+    require(runtime)
+    write_division(tmp_path / "cases" / "right")
+    write_division(tmp_path / "cases" / "wrong", expected=(3, 7))
+    assert opcert("run", "cases", *PORTS[runtime]).verdicts == {"cases/right": "pass", "cases/wrong": "fail"}
+
+
+def test_generated_cases_find_the_keepdims_bug_of_onnxruntime(opcert):
+    result = opcert("certify", "--port", "onnxruntime", "--op", "SplitToSequence", "--opset", "11", "--type", "float")
+    assert result.report["port"]["version"].startswith("1.")
+    (finding,) = [finding for finding in result.report["findings"] if finding["cause"] == "wrong output"]
+    assert finding["shared_attributes"]["keepdims"] == "0"
+    assert "keepdims=0" in finding["reproducers"][0]["text"]
+    assert "split = int" in finding["reproducers"][0]["text"]
+
+
+@pytest.mark.parametrize("runtime", ["onnxruntime", "onnx.reference"])
+def test_sequences_optionals_strings_and_narrow_types_pass_through(opcert, runtime):
+    names = ["sequence_insert_at_back", "string_concat_utf8"]
+    names += ["optional_has_element_empty_optional_input", "optional_get_element_optional_sequence"]
+    names += ["cast_INT4_to_INT8", "cast_FLOAT_to_FLOAT8E4M3FN", "cast_UINT2_to_UINT8"]
+    result = opcert("run", OFFICIAL_TESTS / "node", *PORTS[runtime], *[word for name in names for word in ("-n", name)])
+    assert list(result.verdicts.values()) == ["pass"] * len(names), result.stdout
+
+
+def test_onnxruntime_takes_its_options(opcert, tmp_path):
+    def certify(*options):
+        return opcert(
+            "certify", *ONE_CELL, "--port", "onnxruntime", *[w for option in options for w in ("--port-option", option)]
+        )
+
+    # Only its optimiser mishandles an empty constant divisor.
+    assert certify().status == 1
+    assert certify("optimization=none", "threads=2", "provider=CPU", "config.session.use_env_allocators=0").status == 0
+    certify("optimization=most").assert_could_not_run("none, basic, extended or all")
+    certify("provider=Imaginary").assert_could_not_run("did not open", "provider")
+    for option in ("library", "custom_ops"):
+        certify(f"{option}=./absent.so").assert_could_not_run("absent.so")
+    certify("provider=Mine", f"provider_library={tmp_path}/absent.so").assert_could_not_run("absent.so")
+
+
+@pytest.fixture
+def backend(tmp_path, opcert):
+    """Runs a backend whose run() has the given body on three cases, and is `odd` on the middle one."""
+    for name, a in (("1", (6, 8)), ("2", (0, 8)), ("3", (6, 8))):
+        write_division(tmp_path / "cases" / name, a=a, expected=(a[0] / 2, 2))
+    (tmp_path / "modules").mkdir()
+
+    def run(body, *options, preamble=""):
+        source = f"import os, sys, time, unittest\n{preamble}\nclass Prepared:\n  def run(self, inputs):\n"
+        source += "    a, b = inputs\n    if a[0] == 0:\n" + textwrap.indent(body, "      ") + "\n    return [a / b]\n"
+        source += "def prepare(model, device, **options):\n"
+        source += "  assert (device, options) == ('NPU', {'level': '2'})\n  return Prepared()\n"
+        (tmp_path / "modules" / "mine.py").write_text(source)
+        port = [
+            "--port",
+            "python:mine",
+            "--python",
+            sys.executable,
+            "--port-option",
+            "device=NPU",
+            "--port-option",
+            "level=2",
+        ]
+        return opcert(
+            "run", "cases", "-j", "1", *port, *options, env={**os.environ, "PYTHONPATH": str(tmp_path / "modules")}
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "message"),
+    [
+        ("print('noise' * 100_000); os.write(1, b'more')", "pass", ""),
+        ("return {'y': a / b}", "pass", ""),
+        ("raise NotImplementedError('no zeros')", "unsupported", "no zeros"),
+        ("raise unittest.SkipTest('later')", "unsupported", "later"),
+        ("raise RuntimeError('No Op registered for Div')", "fail", "RuntimeError"),
+        ("return [(a / b).astype('float64')]", "fail", "got double, acceptable float"),
+        ("return []", "fail", "number of outputs"),
+        ("return a / b", "fail", "must return a list"),
+        ("return [object()]", "fail", "no ONNX value"),
+        ("a /= b; return [a]", "fail", "changed input 0"),
+        ("sys.exit(0)", "crash", "exited with status 0"),
+        ("os.abort()", "crash", "SIGABRT"),
+        ("time.sleep(600)", "timeout", "no answer"),
+    ],
+)
+def test_a_python_backend_is_isolated_and_judged_like_any_port(backend, body, verdict, message):
+    result = backend(body, "--timeout", "3" if verdict == "timeout" else "60")
+    assert list(result.verdicts.values()) == ["pass", verdict, "pass"]
+    assert message in result.cases[1].get("message", "")
+
+
+def test_a_python_backend_may_declare_its_profile_and_version(backend):
+    result = backend(
+        "pass", preamble="print('hello'); __version__ = '4.2'; opcert_profile = {'default': {'grade': 'precise'}}"
+    )
+    assert result.report["port"]["version"] == "4.2"
+    assert result.report["profile"]["default"] == {"grade": "precise"}
+
+
+def test_a_backend_that_cannot_load_is_one_line(opcert, backend):
+    backend("pass", preamble="import missing_driver").assert_could_not_run("No module named 'missing_driver'")
+    opcert("certify", "--port", "python:json", "--python", sys.executable).assert_could_not_run("has no prepare")
+    opcert("certify", "--port", "python:json", "--python", "./absent").assert_could_not_run("cannot start './absent'")
+
+
+def test_every_element_type_reaches_a_python_backend_and_comes_back(opcert):
+    result = opcert("certify", "--op", "Reshape", "--opset", "25", "--level", "quick", *PORTS["onnx.reference"])
+    assert [cell["status"] for cell in result.report["cells"]] == ["certified"] * 26
