@@ -23,6 +23,7 @@ foreach(target opcert ${ports})
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
 install(TARGETS opcert ${ports} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin LIBRARY DESTINATION lib/opcert)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${bundled}
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")

@@ -45,8 +45,8 @@ environment() (
     manager=$(package_manager) || exit
     echo "opcert: installing the packages of ${2#"$OPCERT_ROOT"/} into $prefix (once)" >&2
     rm -rf "$prefix"
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$manager" env create --quiet --prefix "$prefix" --file "$2" \
-      </dev/null >&2 || stop "$manager could not create the environment; its output is above"
+    CONDA_CHANNELS=conda-forge CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      "$manager" env create --quiet --prefix "$prefix" --file "$2" </dev/null >&2 || stop "$manager could not create the environment; its output is above"
     touch "$prefix/.complete"
   fi
   printf '%s\n' "$prefix"

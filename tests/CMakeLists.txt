@@ -3,7 +3,8 @@ foreach(suite IN LISTS suites)
   get_filename_component(name "${suite}" NAME_WE)
   string(REPLACE "test_" "end_to_end." name "${name}")
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest --quiet "${suite}")
-  set_tests_properties(${name} PROPERTIES LABELS end_to_end ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS end_to_end
+    ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR};READELF=${CMAKE_READELF};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endforeach()
 
 # The operators and the instruction sets are asked for when CTest starts, so that nothing lists them twice.

@@ -8,11 +8,12 @@ import textwrap
 import pytest
 from conftest import OFFICIAL_TESTS, ONE_CELL, ROOT, write_division
 
-# An interpreter that has openvino and opencv-python-headless too. They are not part of the default set-up.
+# An interpreter that has onnxruntime, openvino and opencv-python-headless too. They are not part of the default set-up.
 PEERS = os.environ.get("OPCERT_PEERS_PYTHON", sys.executable)
 PORTS = {
     "onnxruntime": ["--port", "onnxruntime"],
     "onnx.reference": ["--python", sys.executable, "--port", "python:opcert_backends.onnx_reference"],
+    "onnxruntime.backend": ["--python", PEERS, "--port", "python:onnxruntime.backend"],
     "openvino": ["--python", PEERS, "--port", "python:opcert_backends.openvino"],
     "cv2": ["--python", PEERS, "--port", "python:opcert_backends.opencv_dnn"],
 }
@@ -22,6 +23,7 @@ ROWS = [line.split("\t") for line in (ROOT / "device/adapters/refusals.tsv").rea
 PROVOKING = {
     "onnxruntime": [["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"]],
     "onnx.reference": [["--op", "Resize,Upsample", "--opset", "9,11,18", "--type", "float"]],
+    "onnxruntime.backend": [["--op", "Reshape,Resize", "--opset", "13", "--type", "bfloat16"]],
     "openvino": [["--op", "Resize,NPURoiAlign", "--opset", "11", "--type", "uint8,int16,float16"]],
     "cv2": [["--op", "Resize,Upsample", "--opset", "7-18", "--type", "float,int32,int8"]],
 }
@@ -29,7 +31,7 @@ PROVOKING = {
 
 def require(runtime):
     if (
-        runtime in ("openvino", "cv2")
+        runtime not in ("onnxruntime", "onnx.reference")
         and subprocess.run([PEERS, "-c", f"import {runtime}"], capture_output=True).returncode
     ):
         pytest.skip(f"set OPCERT_PEERS_PYTHON to an interpreter that has {runtime}")

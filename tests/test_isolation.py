@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, ONE_CELL, mutant, write_case, write_division
+from conftest import BUILD, ONE_CELL, READELF, mutant, write_case, write_division
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_what_is_no_port_is_refused_in_one_line(opcert, tmp_path):
 
 
 def test_the_worker_has_no_search_path_and_no_cxx_runtime_of_ours():
-    dynamic = subprocess.run(["readelf", "-d", BUILD / "bin" / "opcert-worker"], capture_output=True, text=True).stdout
+    dynamic = subprocess.run([READELF, "-d", BUILD / "bin" / "opcert-worker"], capture_output=True, text=True).stdout
     assert "libc.so" in dynamic
     assert not any(word in dynamic for word in ("RPATH", "RUNPATH", "libstdc++"))
 

@@ -8,7 +8,7 @@ import sys
 import tarfile
 
 import pytest
-from conftest import BUILD, ONE_CELL, ROOT, write_division
+from conftest import BUILD, ONE_CELL, READELF, ROOT, write_division
 
 CROSS_TOOLS = ["aarch64-linux-gnu-g++", "qemu-aarch64"]
 
@@ -91,11 +91,11 @@ def test_the_example_is_certified_on_aarch64_under_qemu(installed, example):
         pytest.skip(f"needs {CROSS_TOOLS}")
     result = follow("5. Run on a board or a simulator", installed, example)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Cells: 20 certified\n" in result.stdout
+    assert "Cells: 22 certified\n" in result.stdout
     assert (
         "AArch64"
         in subprocess.run(
-            ["readelf", "-h", example / "build-worker" / "opcert-worker"], capture_output=True, text=True
+            [READELF, "-h", example / "build-worker" / "opcert-worker"], capture_output=True, text=True
         ).stdout
     )
 

@@ -47,6 +47,7 @@ std::string finding_text(const Finding& finding, const RunHeader& header, const 
     text += line("rule", rule);
   if (finding.cases >= 5 && !finding.shared_attributes.empty()) {
     std::vector<std::string> shared;
+    shared.reserve(finding.shared_attributes.size());
     for (const auto& [name, value] : finding.shared_attributes)
       shared.push_back(fmt::format("{}={}", name, value));
     text += line("always", fmt::format("{}", fmt::join(shared, ", ")));
@@ -74,16 +75,17 @@ std::string operator_table(const Summary& summary) {
     ++of_operator.all;
     if (status_of(tally) == CellStatus::certified) ++of_operator.certified;
   }
-  std::vector<std::vector<std::string>> rows{{"Operator", "Certified cells", "Passed", "Failed", "Advisory",
-                                              "Unsupported", "Inconclusive", "Worst ULPs", "Of bound"}};
+  std::vector<std::vector<std::string>> rows{{"Operator", "Certified", "Passed", "Refused", "Failed",
+                                              "Advisory", "Unsupported", "Inconclusive", "Worst ULPs",
+                                              "Of bound"}};
   for (const auto& [name, tally] : summary.operators()) {
     const auto count = [&](Verdict verdict) { return std::to_string(tally.count(verdict)); };
     const bool has_error = tally.worst.ulps > 0;
     rows.push_back(
         {printable(name), fmt::format("{} of {}", cells[name].certified, cells[name].all),
-         count(Verdict::pass), std::to_string(tally.failed()), count(Verdict::advisory),
-         count(Verdict::unsupported), count(Verdict::inconclusive),
-         has_error ? fmt::format("{:.3g}", tally.worst.ulps) : "-",
+         std::to_string(tally.valid_passed), std::to_string(tally.count(Verdict::pass) - tally.valid_passed),
+         std::to_string(tally.failed()), count(Verdict::advisory), count(Verdict::unsupported),
+         count(Verdict::inconclusive), has_error ? fmt::format("{:.3g}", tally.worst.ulps) : "-",
          tally.worst.share_of_bound > 0 ? fmt::format("{:.3g}%", 100 * tally.worst.share_of_bound) : "-"});
   }
   if (summary.cells().empty()) {

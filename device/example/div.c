@@ -1,7 +1,7 @@
 /* Div on float and int32, with broadcasting. */
 #include "operator.h"
 
-static opcert_status parse(const opcert_node* node, settings* parsed, opcert_error* error) {
+static opcert_status parse(const opcert_node* node, Settings* parsed, opcert_error* error) {
   (void)parsed;
   const opcert_element_type type = node->inputs[0].type;
   if (node->attribute_count > 0) {
@@ -39,7 +39,7 @@ static int32_t divide_integers(int32_t a, int32_t b) {
   return a / b;
 }
 
-static opcert_status run(const settings* parsed, const opcert_tensor* const* inputs, opcert_outputs* outputs,
+static opcert_status run(const Settings* parsed, const opcert_tensor* const* inputs, opcert_outputs* outputs,
                          opcert_error* error) {
   (void)parsed;
   const opcert_tensor* a = inputs[0];
@@ -68,4 +68,4 @@ static opcert_status run(const settings* parsed, const opcert_tensor* const* inp
   return OPCERT_OK;
 }
 
-const operator_entry div_operator = {"Div", 7, 27, 2, parse, run};
+const Operator div_operator = {"Div", 7, 27, 2, parse, run};

@@ -6,12 +6,12 @@
 
 #include "operator.h"
 
-static const operator_entry* const operators[] = {&div_operator, &reshape_operator};
+static const Operator* const operators[] = {&div_operator, &reshape_operator};
 
 struct opcert_program {
   const opcert_node* node;
-  const operator_entry* entry;
-  settings parsed;
+  const Operator* entry;
+  Settings parsed;
   const opcert_tensor* inputs[MAX_INPUTS];
 };
 
@@ -29,9 +29,9 @@ int64_t element_count(const int64_t* dims, size_t rank) {
   return count;
 }
 
-static const operator_entry* find_operator(const opcert_node* node) {
+static const Operator* find_operator(const opcert_node* node) {
   for (size_t i = 0; i < sizeof(operators) / sizeof(operators[0]); ++i) {
-    const operator_entry* entry = operators[i];
+    const Operator* entry = operators[i];
     if (strcmp(node->domain, "ai.onnx") == 0 && strcmp(node->op_type, entry->op_type) == 0 &&
         node->opset >= entry->first_opset && node->opset <= entry->last_opset) {
       return entry;

@@ -3,7 +3,7 @@
 
 #include "operator.h"
 
-static opcert_status parse(const opcert_node* node, settings* parsed, opcert_error* error) {
+static opcert_status parse(const opcert_node* node, Settings* parsed, opcert_error* error) {
   for (size_t i = 0; i < node->attribute_count; ++i) {
     const opcert_attribute* attribute = &node->attributes[i];
     /* The only attribute came with opset 14, so a second one is unknown or a duplicate. */
@@ -22,7 +22,7 @@ static opcert_status parse(const opcert_node* node, settings* parsed, opcert_err
   return OPCERT_OK;
 }
 
-static opcert_status run(const settings* parsed, const opcert_tensor* const* inputs, opcert_outputs* outputs,
+static opcert_status run(const Settings* parsed, const opcert_tensor* const* inputs, opcert_outputs* outputs,
                          opcert_error* error) {
   const opcert_tensor* data = inputs[0];
   if (inputs[1]->rank != 1) return refuse(error, OPCERT_INVALID, "the shape is not a list");
@@ -55,4 +55,4 @@ static opcert_status run(const settings* parsed, const opcert_tensor* const* inp
   return OPCERT_OK;
 }
 
-const operator_entry reshape_operator = {"Reshape", 5, 27, 2, parse, run};
+const Operator reshape_operator = {"Reshape", 5, 27, 2, parse, run};

@@ -28,9 +28,10 @@ Bounded widened(Bounded range, Error error) {
 
 bool may_be_infinite(const Bounded& a) { return a.includes(kInfinity) || a.includes(-kInfinity); }
 
-const FloatFormat& working_format(const FloatFormat& own, std::optional<Precision> for_type,
+const FloatFormat& working_format(ElementType type, std::optional<Precision> for_type,
                                   std::optional<Precision> general) {
   if (for_type) return float_format(*for_type);
+  const FloatFormat& own = float_format(type);
   const bool wider = general && float_format(*general).epsilon() < own.epsilon() &&
                      float_format(*general).smallest_normal() <= own.smallest_normal();
   return wider ? float_format(*general) : own;
@@ -42,8 +43,8 @@ Arithmetic::Arithmetic(const Profile& profile, ElementType type) : type_(type), 
   const auto found = profile.by_type.find(type);
   const Declaration own = found == profile.by_type.end() ? Declaration{} : found->second;
   const Declaration& general = profile.general;
-  accumulator_ = &working_format(*format_, own.accumulator, general.accumulator);
-  multiplier_inputs_ = &working_format(*format_, own.multiplier_inputs, general.multiplier_inputs);
+  accumulator_ = &working_format(type, own.accumulator, general.accumulator);
+  multiplier_inputs_ = &working_format(type, own.multiplier_inputs, general.multiplier_inputs);
   if (const auto declared = own.coordinates ? own.coordinates : general.coordinates) {
     coordinates_ = &float_format(*declared);
   }

@@ -38,7 +38,7 @@ std::string read_file(const std::filesystem::path& path, uint64_t max_bytes) {
 
 void write_file(const std::filesystem::path& path, std::string_view contents) {
   std::ofstream file(path, std::ios::binary);
-  file.write(contents.data(), std::ssize(contents));
+  file << contents;
   file.close();
   if (!file) refuse(path, "write");
 }

@@ -77,6 +77,7 @@ std::string to_text(const Value& value, int64_t limit) {
   const bool is_tensor = value.kind == ValueKind::tensor;
   const int64_t count = is_tensor ? value.tensor.size() : std::ssize(value.items);
   std::vector<std::string> parts;
+  parts.reserve(std::min(count, limit) + 1);
   for (int64_t i = 0; i < std::min(count, limit); ++i) {
     parts.push_back(is_tensor ? element_text(value.element_type, value.tensor.raw(i))
                               : to_text(value.items[i], limit));
@@ -100,6 +101,7 @@ std::string to_text(const Model& model, const Values& inputs, int64_t limit) {
   std::string text;
   for (const GraphNode& node : model.nodes) {
     std::vector<std::string> arguments;
+    arguments.reserve(node.inputs.size() + node.attributes.size());
     for (const std::string& input : node.inputs) arguments.push_back(input.empty() ? "_" : input);
     for (const Attribute& attribute : node.attributes) {
       arguments.push_back(attribute.name + "=" + to_text(attribute.value));

@@ -42,7 +42,7 @@ Tensor* find_operand(Call& call, size_t index);
 inline Tensor& operand(Call& call, size_t index) { return *find_operand(call, index); }
 
 template <class T>
-T attribute(Call& call, std::string_view name, T fallback) {
+T attribute(Call& call, std::string_view name, const T& fallback) {
   const AttributeValue* value = node_of(call).find(name);
   return value != nullptr && std::holds_alternative<T>(*value) ? std::get<T>(*value) : fallback;
 }

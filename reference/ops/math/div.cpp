@@ -17,8 +17,8 @@ Expected divide_integers(const Node& node, const Expected& a, const Expected& b)
       return;
     }
     const auto quotient = [](Real dividend, Real divisor) {
-      return Bounded::exactly(
-          static_cast<Real>(static_cast<Integer>(dividend) / static_cast<Integer>(divisor)));
+      const Integer truncated = static_cast<Integer>(dividend) / static_cast<Integer>(divisor);
+      return Bounded::exactly(static_cast<Real>(truncated));
     };
     Bounded range = quotient(x.value, y.value);
     if (!x.is_point() || !y.is_point()) {
