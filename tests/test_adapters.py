@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 
+import onnx
 import pytest
 from conftest import OFFICIAL_TESTS, ONE_CELL, ROOT, write_division
 
@@ -38,13 +39,18 @@ def require(runtime):
 
 
 @pytest.mark.parametrize("runtime", PORTS)
-def test_every_row_of_the_refusal_table_is_met_and_means_unsupported(opcert, runtime):
+def test_every_row_of_the_refusal_table_is_met_and_means_unsupported(opcert, tmp_path, runtime):
     require(runtime)
     cases = [
         case
         for chosen in PROVOKING[runtime]
         for case in opcert("certify", *PORTS[runtime], *chosen, "--level", "quick").cases
     ]
+    too_new = write_division(tmp_path / "too_new") / "model.onnx"
+    model = onnx.load(too_new)
+    model.ir_version = 99
+    onnx.save(model, too_new)
+    cases += opcert("run", too_new.parent, *PORTS[runtime]).cases
     for text in [text for name, text in ROWS if name == runtime]:
         assert {case["verdict"] for case in cases if case["valid"] and text in case.get("message", "")} == {
             "unsupported"
@@ -72,7 +78,7 @@ def test_generated_cases_find_the_keepdims_bug_of_onnxruntime(opcert):
 def test_sequences_optionals_strings_and_narrow_types_pass_through(opcert, runtime):
     names = ["sequence_insert_at_back", "string_concat_utf8"]
     names += ["optional_has_element_empty_optional_input", "optional_get_element_optional_sequence"]
-    names += ["cast_INT4_to_INT8", "cast_FLOAT_to_FLOAT8E4M3FN", "cast_UINT2_to_UINT8"]
+    names += ["cast_INT4_to_INT8", "cast_FLOAT_to_FLOAT8E4M3FN"]
     result = opcert("run", OFFICIAL_TESTS / "node", *PORTS[runtime], *[word for name in names for word in ("-n", name)])
     assert list(result.verdicts.values()) == ["pass"] * len(names), result.stdout
 

@@ -55,7 +55,7 @@ TEST(Generators, CasesChangeOnlyWithTheirVersion) {
       {"Div g1", 0x836a710a66968528},
       {"Divide g1", 0x93b03283d72c6ff5},
       {"NPURoiAlign g1", 0xf1794e76f89f2d5e},
-      {"Reshape g1", 0xa05bbe135f662ec1},
+      {"Reshape g1", 0x764ec656e6f67e9e},
       {"Resize g1", 0x2d96a2a7b099b06d},
       {"RoiAlign g1", 0x8fcb919c941b695f},
       {"SplitToSequence g1", 0x29a1a75f70caff32},

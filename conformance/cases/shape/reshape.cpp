@@ -41,10 +41,12 @@ Shape request_for_nothing(Draft& draft, const Shape& source, bool zero_is_litera
   Shape request(draft.between("new rank", 1, 4));
   for (int64_t& dim : request) dim = draft.between("new dim", 1, 4);
   const int64_t axis = draft.between("zero axis", 0, std::ssize(request) - 1);
-  if (draft.one_in("infer", 3)) {
+  if (draft.one_in("infer", zero_is_literal ? 6 : 3)) {
     request[axis] = -1;
   } else if (zero_is_literal) {
     request[axis] = 0;
+    // Only a zero that faces another length tells a literal one from a copied one.
+    if (axis < std::ssize(source) && source[axis] == 0) request.insert(request.begin(), 2);
   } else {
     request.resize(std::max(request.size(), source.size()), 1);
     for (size_t i = 0; i < source.size(); ++i) request[i] *= source[i] == 0 ? 0 : 1;

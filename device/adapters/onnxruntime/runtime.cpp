@@ -131,14 +131,13 @@ Runtime::Runtime(std::span<const opcert_option> options) {
   if (load_library(settings.library) < kFirstApiWithProviderLibraries && !settings.provider_library.empty()) {
     throw std::runtime_error("provider_library needs ONNX Runtime 1.22 or later");
   }
-  env_ = Ort::Env(ORT_LOGGING_LEVEL_FATAL, "opcert");
-  env_.DisableTelemetryEvents();
-  session_options_ = Ort::SessionOptions();
-  session_options_.SetIntraOpNumThreads(settings.threads).SetGraphOptimizationLevel(settings.optimization);
-  if (!settings.provider.empty()) append_provider(settings, env_, session_options_);
-  for (const auto& [key, value] : settings.config)
-    session_options_.AddConfigEntry(key.c_str(), value.c_str());
-  for (const std::string& path : settings.custom_ops) session_options_.RegisterCustomOpsLibrary(path.c_str());
+  Ort::Env& env = env_.emplace(ORT_LOGGING_LEVEL_FATAL, "opcert");
+  env.DisableTelemetryEvents();
+  Ort::SessionOptions& session = session_options_.emplace();
+  session.SetIntraOpNumThreads(settings.threads).SetGraphOptimizationLevel(settings.optimization);
+  if (!settings.provider.empty()) append_provider(settings, env, session);
+  for (const auto& [key, value] : settings.config) session.AddConfigEntry(key.c_str(), value.c_str());
+  for (const std::string& path : settings.custom_ops) session.RegisterCustomOpsLibrary(path.c_str());
 }
 
 const char* Runtime::version() { return version_text.data(); }

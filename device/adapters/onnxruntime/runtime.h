@@ -5,6 +5,7 @@
 #include <onnxruntime_cxx_api.h>
 #include <opcert/port.h>
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -16,15 +17,16 @@ class Runtime {
   explicit Runtime(std::span<const opcert_option> options);
 
   Ort::Session compile(const opcert_model& model) const {
-    return {env_, model.proto, model.proto_size, session_options_};
+    return {*env_, model.proto, model.proto_size, *session_options_};
   }
 
   // That of the library last loaded.
   static const char* version();
 
  private:
-  Ort::Env env_{nullptr};
-  Ort::SessionOptions session_options_{nullptr};
+  // Even a null one calls into the library when it is destroyed, so these exist only once that is loaded.
+  std::optional<Ort::Env> env_;
+  std::optional<Ort::SessionOptions> session_options_;
 };
 
 // Whether the error is the runtime's way of saying that it lacks something.
