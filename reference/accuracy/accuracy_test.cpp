@@ -145,6 +145,14 @@ TEST(Compare, TheOnnxRuleIsForFloatsAlone) {
   EXPECT_TRUE(compared(Tensor::list(int32, {5000}), {5004}, onnx).violation);
 }
 
+TEST(Compare, PublishedRulesWantInfinitiesToAgree) {
+  for (const Criterion::Kind kind : {Criterion::Kind::tolerance, Criterion::Kind::cann}) {
+    EXPECT_TRUE(compared(bounded(float16, {Bounded::exactly(65504)}), {kInfinity}, {kind}).violation);
+    EXPECT_FALSE(compared(bounded(float16, {Bounded::exactly(1e6)}), {kInfinity}, {kind}).violation);
+    EXPECT_FALSE(compared(bounded(float16, {Bounded::exactly(kNaN)}), {kNaN}, {kind}).violation);
+  }
+}
+
 TEST(Compare, TheCannRuleSparesOneInAHundredUnderItsCap) {
   const Criterion cann{Criterion::Kind::cann};
   const Expected ones = bounded(float32, std::vector(100, Bounded::exactly(1)));

@@ -97,7 +97,8 @@ class ElementJudge {
   // A bound of the expectation, as the criterion has it.
   Bounded applied(const Bounded& bound) const {
     if (format_ == nullptr || criterion_.kind == Criterion::Kind::derived || bound.is_open()) return bound;
-    if (criterion_.kind == Criterion::Kind::tolerance) return tolerated(bound.value);
+    if (criterion_.kind == Criterion::Kind::tolerance || std::isinf(format_->round(bound.value)))
+      return tolerated(bound.value);
     const CannRow row = cann_row(type_);
     return Bounded::around(bound.value,
                            std::min(row.atol + row.rtol * std::fabs(bound.value), cap(bound.value)));
@@ -122,7 +123,11 @@ class ElementJudge {
     if (bound != nullptr) {
       if (bound->is_open()) return true;
       const Real result = actual_.real(i);
-      return format_ != nullptr ? applied(*bound).accepts(result, *format_) : bound->includes(result);
+      if (format_ != nullptr && criterion_.kind == Criterion::Kind::derived)
+        return bound->accepts(result, *format_);
+      // No tolerance reaches from a finite value to infinity.
+      const Bounded range = applied(*bound);
+      return std::isnan(result) ? range.may_be_nan : range.includes(result);
     }
     if (same_element(type_, raw, actual_.raw(i))) return true;
     if (criterion_.kind != Criterion::Kind::tolerance) return false;
