@@ -13,6 +13,9 @@ dependencies:
   - nlohmann_json
   - indicators
   - libhwy=1.4
+  - re2
+  - libutf8proc
+  - leptonica
   - onnxruntime-cpp=1.24.2=*cpu
   - gtest
   - rapidcheck

@@ -30,6 +30,8 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help="a finished Ninja build")
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--clang-tidy", required=True, help="its path, which stands for its version")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("files", nargs="*", type=Path, help="only these source files")
     options = parser.parse_args()
     build = options.build.resolve()
     options.cache.mkdir(parents=True, exist_ok=True)
@@ -52,7 +54,9 @@ def main() -> int:
         return True
 
     entries = json.loads((build / "compile_commands.json").read_text())
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    wanted = {path.resolve() for path in options.files}
+    entries = [entry for entry in entries if not wanted or Path(entry["file"]).resolve() in wanted]
+    with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(check, entries))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
     return 0 if all(results) else 1

@@ -3,7 +3,7 @@ add_subdirectory(worker)
 opcert_library(opcert_conformance
   FOLDERS cases report runner settings shrink stored
   PUBLIC opcert_reference opcert_worker_core opcert_json Threads::Threads
-  PRIVATE indicators::indicators)
+  PRIVATE indicators::indicators ${LEPTONICA_LIBRARY})
 
 opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})
@@ -22,5 +22,7 @@ add_dependencies(opcert_product opcert opcert-worker opcert_reference_port)
 
 opcert_unit_tests(conformance FOLDERS . LIBRARIES opcert_conformance)
 if(BUILD_TESTING)
+  set_source_files_properties(stored/golden_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS "OPCERT_OFFICIAL_TESTS=\"${Python3_SITELIB}/onnx/backend/test/data\"")
   add_subdirectory(mutants)
 endif()

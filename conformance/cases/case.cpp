@@ -7,9 +7,19 @@ namespace opcert {
 namespace {
 
 constexpr uint64_t kMaxDraws = 200;
+// Keeps a run small in memory, whatever an edit of the shrinker asks for.
+constexpr int64_t kMaxGeneratedElements = int64_t{1} << 20;
 
 void declare_inputs(Model& model, const Values& inputs) {
   for (size_t i = 0; i < inputs.size(); ++i) model.inputs[i].type = type_of(inputs[i]);
+}
+
+// Lengths that were left open stay so.
+void declare_output(ValueType& declared, const ExpectedValue& output) {
+  const bool open =
+      output.tensor.has_free_shape() || (declared.shape && std::ranges::count(*declared.shape, -1) > 0);
+  declared = type_of(output);
+  if (open && declared.shape) declared.shape->assign(declared.shape->size(), -1);
 }
 
 std::optional<Case> spoil(const Draft& draft, const Case& valid, Choices& choices) {
@@ -38,6 +48,7 @@ int64_t Case::element_count() const {
 std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& profile) {
   Case test{.model = std::move(model), .inputs = std::move(inputs)};
   try {
+    const ElementLimit limit(kMaxGeneratedElements);
     test.expected = evaluate(test.model, test.inputs, profile);
   } catch (const NoExpectation&) {
     return std::nullopt;
@@ -45,15 +56,16 @@ std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& p
   if (!test.expected.unfair.empty()) return std::nullopt;
   declare_inputs(test.model, test.inputs);
   for (size_t i = 0; i < test.model.outputs.size(); ++i)
-    test.model.outputs[i].type = type_of(test.expected.outputs[i]);
+    declare_output(test.model.outputs[i].type, test.expected.outputs[i]);
   test.serialized = serialize_model(test.model);
   return test;
 }
 
 std::optional<Case> draw_case(const CaseId& id, Choices& choices, const Profile& profile) {
   const bool invalid = id.theme == Theme::invalid;
-  Draft draft(*id.schema, id.opset, id.type.element, invalid ? Theme::basic : id.theme, choices);
+  Draft draft(*id.schema, id.opset, id.type, invalid ? Theme::basic : id.theme, choices);
   find_generator(*id.schema)->generate(draft);
+  draft.finish();
   auto valid = make_valid_case(std::move(draft.model), std::move(draft.inputs), profile);
   return valid && invalid ? spoil(draft, *valid, choices) : std::move(valid);
 }

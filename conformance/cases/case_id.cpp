@@ -10,8 +10,8 @@
 namespace opcert {
 namespace {
 
-constexpr std::array<std::string_view, 8> kThemeNames{"basic", "empty",   "tails", "special",
-                                                      "exact", "typical", "large", "invalid"};
+constexpr std::array<std::string_view, 9> kThemeNames{"basic",   "empty", "tails", "special", "exact",
+                                                      "typical", "large", "sweep", "invalid"};
 
 [[noreturn]] void refuse(std::string_view id, std::string_view cause) {
   raise<InputError>("'{}' is neither a folder nor a case id: {}", id, cause);

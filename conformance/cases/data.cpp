@@ -104,6 +104,8 @@ Tensor make_tensor(ElementType type, const Shape& shape, Fill fill, uint64_t see
       tensor.set_raw(i, string_value(own, i, random));
     } else if (type == ElementType::boolean) {
       tensor.set_bits(i, fill == Fill::counting ? i % 2 : random.below(2));
+    } else if (fill == Fill::every_pattern) {
+      tensor.set_bits(i, i);
     } else if (is_float(type)) {
       tensor.set_real(i, float_value(float_format(type), own, i, random));
     } else {

@@ -12,6 +12,8 @@ using Floats = std::vector<float>;
 // Added or taken away, it vanishes when a port narrows the value to 32 bits.
 constexpr int64_t kWrap = int64_t{1} << 32;
 constexpr int kTriesPerKind = 6;
+// A change that leaves the model valid may make it huge.
+constexpr int64_t kMaxSpoiledElements = int64_t{1} << 15;
 
 AttributeValue plain_value(const AttributeSchema& attribute) {
   if (attribute.default_value) return *attribute.default_value;
@@ -27,6 +29,17 @@ AttributeValue plain_value(const AttributeSchema& attribute) {
     default:
       return std::string("none");
   }
+}
+
+// Once one of its tensors has changed to `type`, all of them must, or it would be no value at all.
+void retype(Value& value, ElementType type) {
+  bool changed = false;
+  for_each_tensor(value, [&](const Tensor& tensor) { changed |= tensor.type() != value.element_type; });
+  if (!changed) return;
+  value =
+      value.map([&](const Tensor& tensor) { return make_tensor(type, tensor.shape(), Fill::counting, 0); });
+  value.element_type = type;
+  for (Value& item : value.items) item.element_type = type;
 }
 
 // Each public function tries one kind of change, which may turn out to leave the model valid.
@@ -122,7 +135,7 @@ class Spoiler {
     using enum ElementType;
     tensor = make_tensor(any("type", std::array{int32, float64, boolean, float32}), tensor.shape(),
                          Fill::counting, 0);
-    for (Value& input : inputs_) input.element_type = input.tensor.type();
+    for (Value& input : inputs_) retype(input, tensor.type());
   }
 
   void misshape_input() {
@@ -170,7 +183,10 @@ class Spoiler {
     return Attribute{attribute.name, given != nullptr ? *given : plain_value(attribute)};
   }
 
-  Tensor& any_tensor() { return *any("tensor", given_tensors(model_, inputs_)); }
+  Tensor& any_tensor() {
+    const std::vector<Tensor*> tensors = given_tensors(model_, inputs_);
+    return tensors.empty() ? stand_in_ : *any("tensor", tensors);
+  }
 
   int64_t wrong_integer() { return any("integer", std::array<int64_t, 6>{-1, 0, 2, 4, 7, -7}); }
   float wrong_real() { return any("real", std::array{0.0F, -1.0F, 0.5F}); }
@@ -189,6 +205,8 @@ class Spoiler {
 
   Model model_;
   Values inputs_;
+  // Takes the changes in a model that has no tensors.
+  Tensor stand_in_{ElementType::float32, {}};
   const Draft& draft_;
   Choices& choices_;
 };
@@ -216,7 +234,8 @@ constexpr std::array<Kind, 12> kKinds{{
 
 std::optional<std::string> objection_to(const Model& model, const Values& inputs) {
   try {
-    evaluate(model, inputs);
+    const ElementLimit limit(kMaxSpoiledElements);
+    evaluate_nominally(model, inputs);
   } catch (const InvalidModel& error) {
     return error.what();
   } catch (const NoExpectation&) {

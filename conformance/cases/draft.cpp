@@ -17,14 +17,33 @@ auto& generators() {
 
 }  // namespace
 
-Draft::Draft(const Schema& schema, int64_t opset, ElementType type, Theme theme, Choices& choices)
-    : schema_(schema), type_(type), theme_(theme), choices_(choices) {
+Draft::Draft(const Schema& schema, int64_t opset, CellType cell, Theme theme, Choices& choices)
+    : schema_(schema), cell_(cell), theme_(theme), choices_(choices) {
   model.opsets[std::string(kOnnxDomain)] = kCompanionOpset;
   model.opsets[schema.domain] = opset;
-  const std::string& output = schema.outputs.at(0).name;
-  model.nodes.push_back(
-      {.name = "node", .domain = schema.domain, .op_type = schema.name, .outputs = {output}});
-  model.outputs.push_back({.name = output});
+  model.nodes.push_back({.name = "node", .domain = schema.domain, .op_type = schema.name});
+  output();
+}
+
+std::string Draft::name_next(std::vector<std::string>& names, const std::vector<Parameter>& parameters) {
+  const size_t last = parameters.size() - 1;
+  const bool variadic = names.size() >= last && parameters.at(last).count == Parameter::Count::variadic;
+  std::string name = variadic ? fmt::format("{}_{}", parameters[last].name, names.size() - last)
+                              : parameters.at(names.size()).name;
+  while (std::ranges::count(node().inputs, name) + std::ranges::count(node().outputs, name) > 0) name += '_';
+  return names.emplace_back(std::move(name));
+}
+
+void Draft::output() { model.outputs.push_back({.name = name_next(node().outputs, schema_.outputs)}); }
+
+void Draft::omit_first_output() {
+  node().outputs[0].clear();
+  model.outputs.erase(model.outputs.begin());
+}
+
+void Draft::finish() {
+  if (!opens_output_lengths_) return;
+  for (NamedType& declared : model.outputs) declared.type.shape = Shape{-1};
 }
 
 int64_t Draft::between(std::string_view label, int64_t lowest, int64_t highest) {
@@ -47,6 +66,11 @@ int64_t Draft::tail_length() {
 }
 
 Shape Draft::shape(int64_t lowest_rank, int64_t highest_rank) {
+  if (is(Theme::sweep)) {
+    Shape dims(std::max<int64_t>(lowest_rank, 1), 1);
+    dims.back() = int64_t{1} << 16;
+    return dims;
+  }
   if (is(Theme::typical)) {
     Shape dims(std::clamp<int64_t>(pick("rank", {4, 4, 3, 2}), lowest_rank, highest_rank));
     for (int64_t& dim : dims) dim = pick("dim", {4, 8, 3, 2});
@@ -75,13 +99,18 @@ Tensor Draft::filled(std::string_view label, ElementType type, const Shape& shap
   return make_tensor(type, shape, fill, mix(seed, label));
 }
 
-Tensor Draft::distinct(const Shape& shape) {
+Random Draft::random(std::string_view label) {
+  return Random(mix(choices_.below(std::string(label) + " seed", uint64_t{1} << 32), label));
+}
+
+Tensor Draft::distinct(ElementType type, const Shape& shape) {
   const Fill fill =
       is(Theme::special) ? Fill::special : pick("data", {Fill::counting, Fill::wide, Fill::wide});
-  return filled("data", type_, shape, fill);
+  return filled("data", type, shape, fill);
 }
 
 Tensor Draft::numbers(std::string_view label, ElementType type, const Shape& shape) {
+  if (is(Theme::sweep)) return filled(label, type, shape, Fill::every_pattern);
   const Fill fill = is(Theme::exact)     ? Fill::small_whole
                     : is(Theme::special) ? pick(label, {Fill::special, Fill::special, Fill::wide, Fill::tiny})
                     : is_float(type)     ? Fill::ordinary
@@ -90,14 +119,19 @@ Tensor Draft::numbers(std::string_view label, ElementType type, const Shape& sha
 }
 
 void Draft::add_input(Tensor tensor, int64_t constant_one_in) {
-  const std::string& name = schema_.inputs.at(node().inputs.size()).name;
-  node().inputs.push_back(name);
+  const std::string name = name_next(node().inputs, schema_.inputs);
   if (one_in(name + " is constant", constant_one_in)) {
     model.initializers.emplace(name, std::move(tensor));
   } else {
     model.inputs.push_back({.name = name});
     inputs.emplace_back(std::move(tensor));
   }
+}
+
+std::string Draft::run_time_input(Value value) {
+  model.inputs.push_back({.name = name_next(node().inputs, schema_.inputs)});
+  inputs.push_back(std::move(value));
+  return model.inputs.back().name;
 }
 
 const AttributeValue& Draft::default_of(std::string_view name) const {
@@ -116,6 +150,17 @@ void Draft::attribute_or_default(const std::string& name, const AttributeValue& 
 const Generator* find_generator(const Schema& schema) {
   const auto found = generators().find({schema.domain, schema.name});
   return found == generators().end() || find_operator(schema) == nullptr ? nullptr : &found->second;
+}
+
+std::string_view why_unreachable(const Schema& schema, const CellType& type) {
+  if (schema.deprecated) return "deprecated, so no valid model has it";
+  const Generator* generator = find_generator(schema);
+  return generator != nullptr && generator->unreachable ? generator->unreachable(schema, type) : "";
+}
+
+DefineGenerators::DefineGenerators(const std::vector<Generator>& list) {
+  for (const Generator& generator : list)
+    generators().emplace(std::pair(generator.domain, generator.name), generator);
 }
 
 DefineGenerator::DefineGenerator(Generator generator) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -19,16 +20,20 @@ enum class Theme {
   exact,    // data and coordinates on which no step rounds, so that ties and sums are judged exactly
   typical,  // the shapes and values of real models, for which ports keep fast paths
   large,    // enough elements to reach threaded paths
+  sweep,    // every value of a 16-bit type, at level thorough
   invalid,  // a basic case with one defect
 };
 
 // A single-node model in the making.
 class Draft {
  public:
-  Draft(const Schema& schema, int64_t opset, ElementType type, Theme theme, Choices& choices);
+  Draft(const Schema& schema, int64_t opset, CellType cell, Theme theme, Choices& choices);
 
   int64_t version() const { return schema_.since_version; }
-  ElementType type() const { return type_; }
+  int64_t opset() const { return model.opset(schema_.domain); }
+  // Of the cell. For most operators, its element type says all.
+  const CellType& cell() const { return cell_; }
+  ElementType type() const { return cell_.element; }
   bool is(Theme theme) const { return theme_ == theme; }
   bool knows(std::string_view attribute) const { return schema_.attribute(attribute) != nullptr; }
 
@@ -51,9 +56,13 @@ class Draft {
   Shape shape(int64_t lowest_rank, int64_t highest_rank);
   int64_t tail_length();
   // Elements that are easy to tell apart and use all their bits, for operators that move them.
-  Tensor distinct(const Shape& shape);
+  Tensor distinct(const Shape& shape) { return distinct(type(), shape); }
+  Tensor distinct(ElementType type, const Shape& shape);
   // Operands of arithmetic.
   Tensor numbers(std::string_view label, ElementType type, const Shape& shape);
+  Tensor numbers(std::string_view label, const Shape& shape) { return numbers(label, type(), shape); }
+  // For bulk data that filled() has no pattern for. One choice stands for all of it.
+  Random random(std::string_view label);
   Tensor filled(std::string_view label, ElementType type, const Shape& shape, Fill fill);
 
   // The node's inputs, in order. Either kind may become an initializer; a setting, such as a shape, more
@@ -61,6 +70,17 @@ class Draft {
   void input(Tensor tensor) { add_input(std::move(tensor), 5); }
   void setting(Tensor tensor) { add_input(std::move(tensor), 2); }
   void omit_input() { node().inputs.emplace_back(); }
+  // Never an initializer, so it may be a sequence or an optional. Returns its name.
+  std::string run_time_input(Value value);
+
+  // The node starts with its first output. Each call adds the next; a variadic one may be added many times.
+  void output();
+  void omit_output() { node().outputs.emplace_back(); }
+  void omit_first_output();
+  // Declares only the ranks of the outputs: for shapes that depend on a reading of the specification.
+  void leave_output_lengths_open() { opens_output_lengths_ = true; }
+  // Completes the model, once the generator is done.
+  void finish();
 
   void attribute(const std::string& name, AttributeValue value) { node().set(name, std::move(value)); }
   // Gives the attribute one of the values, or leaves it out. Returns the value in force.
@@ -95,11 +115,13 @@ class Draft {
  private:
   const AttributeValue& default_of(std::string_view name) const;
   void add_input(Tensor tensor, int64_t constant_one_in);
+  std::string name_next(std::vector<std::string>& names, const std::vector<Parameter>& parameters);
 
   const Schema& schema_;
-  ElementType type_;
+  CellType cell_;
   Theme theme_;
   Choices& choices_;
+  bool opens_output_lengths_ = false;
 };
 
 struct Generator {
@@ -111,15 +133,26 @@ struct Generator {
   std::vector<Theme> themes;
   // Multiplies the number of small cases, for an operator with many features.
   int weight = 1;
-  void (*generate)(Draft&);
+  std::function<void(Draft&)> generate;
+  // Why no valid model has this cell; empty if one does.
+  std::function<std::string_view(const Schema&, const CellType&)> unreachable;
+  // Tests require that each attribute is "NAME given" and "NAME omitted", and each input "NAME constant" and
+  // "NAME run-time". These are the ones that no fair case can have, in some version.
+  std::vector<std::string_view> impossible;
 };
 
 // Null unless there is a generator, and the reference has this version.
 const Generator* find_generator(const Schema& schema);
 
+// Why no valid model has this cell; empty if one does, or if nothing is known.
+std::string_view why_unreachable(const Schema& schema, const CellType& type);
+
 // For objects at namespace scope.
 struct DefineGenerator {
   explicit DefineGenerator(Generator generator);
+};
+struct DefineGenerators {
+  explicit DefineGenerators(const std::vector<Generator>& list);
 };
 
 }  // namespace opcert

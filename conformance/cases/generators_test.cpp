@@ -9,7 +9,6 @@
 namespace opcert {
 namespace {
 
-using testing::Contains;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
 using testing::ThrowsMessage;
@@ -18,6 +17,14 @@ void for_each_case(const std::vector<SelectedSchema>& schemas, Level level,
                    const std::function<void(const CaseId&, Case)>& visit) {
   const Plan plan(schemas, level, 1);
   for (uint64_t i = 0; i < plan.size(); ++i) visit(plan[i], generate_case(plan[i], {}).test);
+}
+
+// OPCERT_OPS=Conv,MaxPool narrows these tests while a generator is being written.
+std::vector<SelectedSchema> schemas_under_test(Selection selection = {}) {
+  if (const char* names = std::getenv("OPCERT_OPS")) selection.add_ops(names);
+  std::vector<SelectedSchema> schemas = select_schemas(selection);
+  std::erase_if(schemas, [](const SelectedSchema& entry) { return entry.schema->deprecated; });
+  return schemas;
 }
 
 uint64_t digest_of(uint64_t digest, const Case& test) {
@@ -33,12 +40,15 @@ TEST(Choices, AShortSeriesGivesEveryAnswer) {
 
 TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
   int64_t checked = 0;
-  for_each_case(select_schemas({}), Level::quick, [&](const CaseId& id, const Case& test) {
+  std::set<const Schema*> reported;
+  const Level level = std::getenv("OPCERT_OPS") != nullptr ? Level::standard : Level::quick;
+  for_each_case(schemas_under_test(), level, [&](const CaseId& id, const Case& test) {
     if (test.defect || !is_standard(*id.schema)) return;
-    EXPECT_EQ(onnx_checker_objection(test.serialized).value_or(""), "") << id.text();
+    const auto objection = onnx_checker_objection(test.serialized);
+    if (objection && reported.insert(id.schema).second) ADD_FAILURE() << id.text() << ": " << *objection;
     ++checked;
   });
-  EXPECT_GT(checked, 1000);
+  EXPECT_GT(checked, 0);
 }
 
 // An id must name the same case on every machine and in every release. If a generator, or a helper that it
@@ -66,7 +76,7 @@ TEST(Generators, CasesChangeOnlyWithTheirVersion) {
 }
 
 TEST(Generators, AnIdAloneRebuildsItsCaseUnderAnyProfile) {
-  const Plan plan(select_schemas({}), Level::standard, 77);
+  const Plan plan(schemas_under_test(), Level::standard, 77);
   const Profile other{.general = {.coordinates = Precision::float16, .flush_to_zero = false}};
   for (uint64_t i = 0; i < plan.size(); i += 97) {
     const GeneratedCase original = generate_case(plan[i], {});
@@ -78,43 +88,66 @@ TEST(Generators, AnIdAloneRebuildsItsCaseUnderAnyProfile) {
   }
 }
 
+void note_features(const CaseId& id, Case test, std::set<std::string>& seen) {
+  if (test.defect) {
+    seen.insert(test.defect->kind);
+    return;
+  }
+  const GraphNode& node = test.model.nodes[0];
+  for (const AttributeSchema& attribute : id.schema->attributes) {
+    const AttributeValue* value = node.find(attribute.name);
+    seen.insert({attribute.name + (value != nullptr ? " given" : " omitted"),
+                 value != nullptr ? to_text(*value) : ""});
+  }
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (node.inputs[i].empty()) continue;
+    const std::string& name = id.schema->inputs[std::min(i, id.schema->inputs.size() - 1)].name;
+    seen.insert(name + (test.model.initializers.contains(node.inputs[i]) ? " constant" : " run-time"));
+  }
+  for (size_t i = 0; i < std::min(node.outputs.size(), id.schema->outputs.size()); ++i) {
+    if (!node.outputs[i].empty()) seen.insert(id.schema->outputs[i].name + " produced");
+  }
+  for (const Tensor* tensor : given_tensors(test.model, test.inputs)) {
+    if (tensor->size() == 0) seen.insert("empty");
+    if (tensor->rank() == 0) seen.insert("rank 0");
+  }
+}
+
 std::set<std::string> features_of(const SelectedSchema& cell) {
   std::set<std::string> seen;
-  for_each_case({cell}, Level::standard, [&](const CaseId& id, Case test) {
-    if (test.defect) {
-      seen.insert(test.defect->kind);
-      return;
-    }
-    const GraphNode& node = test.model.nodes[0];
-    for (const AttributeSchema& attribute : id.schema->attributes) {
-      const AttributeValue* value = node.find(attribute.name);
-      seen.insert({attribute.name + (value != nullptr ? " given" : " omitted"),
-                   value != nullptr ? to_text(*value) : ""});
-    }
-    for (const std::string& name : node.inputs)
-      seen.insert(name + (test.model.initializers.contains(name) ? " constant" : " run-time"));
-    for (const Tensor* tensor : given_tensors(test.model, test.inputs)) {
-      if (tensor->size() == 0) seen.insert("empty");
-      if (tensor->rank() == 0) seen.insert("rank 0");
-    }
-    if (test.element_count() > 65536) seen.insert("large");
-  });
+  for_each_case({cell}, Level::standard,
+                [&](const CaseId& id, Case test) { note_features(id, std::move(test), seen); });
   return seen;
 }
 
-TEST(Generators, OneCellAloneHasEveryAttributeAndBothKindsOfOperand) {
-  for (SelectedSchema cell : select_schemas({.types = {ElementType::float32}})) {
-    if (find_generator(*cell.schema) == nullptr) continue;
-    SCOPED_TRACE(fmt::format("{}-{}", cell.schema->name, cell.schema->since_version));
-    cell.opsets.resize(1);
-    const std::set<std::string> seen = features_of(cell);
-    EXPECT_THAT(seen, Contains("large"));
-    for (const AttributeSchema& attribute : cell.schema->attributes) {
-      EXPECT_THAT(seen, Contains(attribute.name + " given"));
-      EXPECT_EQ(seen.contains(attribute.name + " omitted"), !attribute.required) << attribute.name;
+std::set<std::string> features_required_of(const Schema& schema) {
+  std::set<std::string> required;
+  for (const AttributeSchema& attribute : schema.attributes) {
+    required.insert(attribute.name + " given");
+    if (!attribute.required) required.insert(attribute.name + " omitted");
+  }
+  for (const Parameter& input : schema.inputs)
+    required.insert({input.name + " constant", input.name + " run-time"});
+  for (const Parameter& output : schema.outputs) required.insert(output.name + " produced");
+  for (const std::string_view feature : find_generator(schema)->impossible)
+    required.erase(std::string(feature));
+  return required;
+}
+
+TEST(Generators, EachVersionMeetsEveryAttributeAndOutputAndBothKindsOfOperand) {
+  for (SelectedSchema entry : schemas_under_test()) {
+    ASSERT_NE(find_generator(*entry.schema), nullptr)
+        << entry.schema->name << "-" << entry.schema->since_version;
+    entry.opsets.resize(1);
+    const Plan plan({entry}, Level::standard, 1);
+    std::set<std::string> missing = features_required_of(*entry.schema);
+    for (uint64_t i = 0; i < plan.size() && !missing.empty(); ++i) {
+      if (plan[i].theme == Theme::large || plan[i].theme == Theme::invalid) continue;
+      std::set<std::string> seen;
+      note_features(plan[i], generate_case(plan[i], {}).test, seen);
+      for (const std::string& feature : seen) missing.erase(feature);
     }
-    for (const Parameter& input : cell.schema->inputs)
-      EXPECT_THAT(seen, IsSupersetOf({input.name + " constant", input.name + " run-time"}));
+    EXPECT_THAT(missing, testing::IsEmpty()) << entry.schema->name << "-" << entry.schema->since_version;
   }
 }
 

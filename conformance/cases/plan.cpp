@@ -1,6 +1,7 @@
 #include "conformance/cases/plan.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <ranges>
 
@@ -10,12 +11,6 @@
 
 namespace opcert {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
 
 std::vector<std::string_view> list_items(std::string_view list) {
   std::vector<std::string_view> items;
@@ -36,13 +31,24 @@ int64_t opset_number(std::string_view text, std::string_view item) {
 }
 
 // For one cell at the standard level, before the generator's weight.
-uint64_t standard_count(Theme theme) {
-  return theme == Theme::large ? 1 : theme == Theme::basic || theme == Theme::invalid ? 24 : 12;
+uint64_t standard_count(Theme theme) { return theme == Theme::basic ? 12 : 6; }
+
+// One type of each width and kind that has kernels of its own. The others get large cases at level thorough.
+bool is_common(const CellType& type) {
+  using enum ElementType;
+  return !type.sequence && !type.optional &&
+         std::ranges::count(std::array{float32, float16, int8, int64, boolean}, type.element) > 0;
 }
 
-uint64_t case_count(const Generator& generator, Theme theme, Level level) {
-  const uint64_t count = standard_count(theme) * (theme == Theme::large ? 1 : generator.weight);
-  if (level == Level::quick) return theme == Theme::large ? 0 : (count + 7) / 8;
+uint64_t case_count(const Generator& generator, const CaseId& id, Level level) {
+  if (id.theme == Theme::sweep)
+    return level == Level::thorough && bits_of(id.type.element) == 16 ? generator.weight : 0;
+  if (id.theme == Theme::large) {
+    if (level == Level::thorough) return is_common(id.type) ? 8 : 2;
+    return level == Level::standard && is_common(id.type) ? 1 : 0;
+  }
+  const uint64_t count = standard_count(id.theme) * generator.weight;
+  if (level == Level::quick) return (count + 7) / 8;
   return level == Level::standard ? count : count * 8;
 }
 
@@ -113,6 +119,7 @@ Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t see
     themes.push_back(Theme::invalid);
     for (const int64_t opset : opsets) {
       for (const CellType& type : types) {
+        if (!why_unreachable(*schema, type).empty()) continue;
         CaseId id{.schema = schema, .opset = opset, .type = type, .seed = seed};
         // Where the schema has not changed, a few cases show that the port's parser knows the opset.
         if (opset != opsets[0]) {
@@ -121,7 +128,7 @@ Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t see
         }
         for (const Theme theme : themes) {
           id.theme = theme;
-          add(id, case_count(*generator, theme, level));
+          add(id, case_count(*generator, id, level));
         }
       }
     }

@@ -43,9 +43,10 @@ Scope scope_of(const Options& options, Level level, uint64_t seed) {
 
 void describe_scope(const Scope& scope, RunHeader& header) {
   for (const auto& [schema, opsets, types] : scope.schemas) {
-    if (schema->deprecated) continue;
-    for (const CellType& type : types)
-      header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
+    for (const CellType& type : types) {
+      if (why_unreachable(*schema, type).empty())
+        header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
+    }
   }
   if (!scope.claim) return;
   for (const Claim::Entry& entry : scope.claim->entries()) {
@@ -75,7 +76,7 @@ Summary run_draws(Session& session, const Options& options, const Scope& scope, 
     return CaseRecord{};
   };
   const auto review = [&](CaseRecord& record, const Summary& before, size_t job) {
-    if (!deserves_reproducer(record, before.finding_like(record))) return;
+    if (options.no_shrink || !deserves_reproducer(record, before.finding_like(record))) return;
     record.reproducer = make_reproducer(CaseId::parse(record.id), record.outcome, session.port(job),
                                         session.standard(), claim, options.out);
   };

@@ -147,6 +147,7 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_shard_option(certify, options);
   add_claim_option(certify, options);
   add_run_options(certify, options);
+  certify.add_flag("--no-shrink", options.no_shrink, "Report failures as they were generated, and save none");
   certify
       .add_option("--write-claim", options.claim_to_write, "Write what this run certifies as a first claim")
       ->type_name("FILE");

@@ -33,6 +33,7 @@ struct Options {
 
   size_t jobs = 1;
   std::filesystem::path out;
+  bool no_shrink = false;
 
   // certify
   std::filesystem::path claim_to_write;

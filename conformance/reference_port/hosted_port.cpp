@@ -136,9 +136,7 @@ const opcert_port_api* hosted_port_api(const char* name, Configure configure) {
   return &api;
 }
 
-Values nominal_outputs(const Model& model, const Values& inputs) {
-  return nominal_values(evaluate(model, inputs).outputs);
-}
+Values nominal_outputs(const Model& model, const Values& inputs) { return evaluate_nominally(model, inputs); }
 
 void deliver(const Call& call, const Values& outputs, const Write& write) {
   const Values& kept = delivered_values() = outputs;

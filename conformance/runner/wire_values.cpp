@@ -37,7 +37,9 @@ struct AttributeFiller {
   void operator()(const std::vector<int64_t>& values) const { out.ints = values; }
   void operator()(const std::vector<float>& values) const { out.floats = values; }
   void operator()(const std::vector<std::string>& values) const { out.strings = values; }
-  void operator()(const OpaqueAttribute&) const {}
+  // The decoded view names the other types, and leaves their values in the model.
+  template <class Other>
+  void operator()(const Other&) const {}
 };
 
 int64_t position_of(const std::string& name, const std::vector<NamedType>& list) {

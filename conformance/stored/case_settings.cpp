@@ -6,6 +6,7 @@
 
 #include "conformance/settings/json_field.h"
 #include "reference/values/files.h"
+#include "reference/values/text.h"
 
 namespace opcert {
 namespace {
@@ -14,12 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kReproducerFormat = "opcert reproducer";
 constexpr int kReproducerVersion = 1;
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlank = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlank) + 1);
-}
 
 void read_config_txt(const fs::path& path, Tolerances& tolerances) {
   std::string text = read_file(path, kMaxSettingsBytes);

@@ -1,23 +1,51 @@
 #include <gtest/gtest.h>
 
+#include "conformance/cases/plan.h"
 #include "conformance/runner/judge.h"
 #include "conformance/stored/stored_case.h"
 
 namespace opcert {
 namespace {
 
-// The oracles are right ports too, so their results have to lie within the derived bounds.
-TEST(GoldenData, LiesWithinWhatTheReferenceAccepts) {
-  const auto folders = find_case_folders({"data/golden"});
-  for (const auto& folder : folders) {
+// Judges the stored outputs of each case as if a port had given them. OPCERT_OPS narrows it to some
+// operators.
+std::map<std::string, Outcome> judge_stored_outputs(const std::filesystem::path& root) {
+  Selection selection;
+  if (const char* names = std::getenv("OPCERT_OPS")) selection.add_ops(names);
+  const Standard standard{.profile = {.general = {.coordinates = Precision::float32}}, .strict = true};
+  std::map<std::string, Outcome> outcomes;
+  for (const auto& folder : find_case_folders({root})) {
+    const auto is_selected = [&](const GraphNode& node) {
+      return selection.has_op(node.domain, node.op_type);
+    };
+    if (!std::filesystem::exists(folder / "model.onnx") ||
+        !std::ranges::all_of(load_case_model(folder).nodes, is_selected))
+      continue;
     Case test = load_stored_case(folder, {}).data_sets.at(0).test;
     const Execution oracle{.outputs = nominal_values(test.expected.outputs)};
-    const Standard standard{.profile = {.general = {.coordinates = Precision::float32}}, .strict = true};
-    test.expected = evaluate(test.model, test.inputs, standard.profile);
-    const Outcome outcome = judge(test, oracle, standard);
-    EXPECT_EQ(outcome.verdict, Verdict::pass) << folder << ": " << outcome.message;
+    try {
+      test.expected = evaluate(test.model, test.inputs, standard.profile);
+      outcomes[folder.filename()] = judge(test, oracle, standard);
+    } catch (const NoExpectation& error) {
+      outcomes[folder.filename()] = {.verdict = Verdict::unsupported, .message = error.what()};
+    }
   }
-  EXPECT_GT(folders.size(), 50);
+  return outcomes;
+}
+
+// The oracles are right ports too, so their results have to lie within the derived bounds.
+TEST(GoldenData, LiesWithinWhatTheReferenceAccepts) {
+  const auto outcomes = judge_stored_outputs("data/golden");
+  for (const auto& [name, outcome] : outcomes)
+    EXPECT_EQ(outcome.verdict, Verdict::pass) << name << ": " << outcome.message;
+  EXPECT_FALSE(outcomes.empty());
+}
+
+TEST(OfficialOutputs, AreNotAccused) {
+  const auto outcomes = judge_stored_outputs(OPCERT_OFFICIAL_TESTS);
+  for (const auto& [name, outcome] : outcomes)
+    EXPECT_NE(outcome.verdict, Verdict::fail) << name << ": " << outcome.message;
+  EXPECT_FALSE(outcomes.empty());
 }
 
 }  // namespace

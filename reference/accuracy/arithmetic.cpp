@@ -39,7 +39,8 @@ const FloatFormat& working_format(ElementType type, std::optional<Precision> for
 
 }  // namespace
 
-Arithmetic::Arithmetic(const Profile& profile, ElementType type) : type_(type), format_(&float_format(type)) {
+Arithmetic::Arithmetic(const Profile& profile, ElementType type)
+    : profile_(&profile), type_(type), format_(&float_format(type)) {
   const auto found = profile.by_type.find(type);
   const Declaration own = found == profile.by_type.end() ? Declaration{} : found->second;
   const Declaration& general = profile.general;
@@ -50,6 +51,8 @@ Arithmetic::Arithmetic(const Profile& profile, ElementType type) : type_(type), 
   }
   may_flush_ = bits_of(type) > 8 && own.flush_to_zero.value_or(general.flush_to_zero.value_or(true));
   truncates_ = (own.output_rounding ? own.output_rounding : general.output_rounding) == Rounding::toward_zero;
+  transforms_convolutions_ =
+      own.transform_convolution.value_or(general.transform_convolution.value_or(false));
   grade_ = own.grade.value_or(general.grade.value_or(Grade::portable));
 }
 
@@ -68,10 +71,16 @@ Real Arithmetic::division_error(Real quotient) const {
   if (grade_ == Grade::wgsl) return std::max(portable, 2.5L * ulp);
   if (grade_ != Grade::precise) return portable;
   if (type_ == ElementType::float64) return rounding_error(quotient);
-  if (type_ != ElementType::bfloat16) return type_ == ElementType::float32 ? 2.5L * ulp : ulp;
-  // The float interval, rounded outwards.
-  const Real slack = 2.5L * float_format(ElementType::float32).ulp(quotient);
-  const Real size = std::fabs(quotient);
+  return opencl_error(quotient, 0.5L, 2.5L, 1);
+}
+
+Real Arithmetic::opencl_error(Real result, Real double_ulps, Real float_ulps, Real half_ulps) const {
+  const Real ulp = format_->ulp(result);
+  if (type_ == ElementType::float64) return double_ulps * ulp;
+  if (type_ == ElementType::float32) return float_ulps * ulp;
+  if (type_ == ElementType::float16) return half_ulps * ulp;
+  const Real slack = float_ulps * float_format(ElementType::float32).ulp(result);
+  const Real size = std::fabs(result);
   const Real above = std::ceil((size + slack) / ulp) * ulp;
   return std::max(above - size, size - std::floor((size - slack) / ulp) * ulp);
 }
@@ -79,7 +88,8 @@ Real Arithmetic::division_error(Real quotient) const {
 Bounded Arithmetic::finish(Bounded result) const {
   if (!result.has_numbers()) return result;
   const Real normal = format_->smallest_normal();
-  result.may_flush_to_zero = may_flush_ && result.low < normal && result.high > -normal;
+  result.may_flush_to_zero =
+      may_flush_ && result.low < normal && result.high > -normal && (result.low != 0 || result.high != 0);
   if (truncates_) {
     if (std::isfinite(result.low)) result.low = std::min(result.low, format_->largest());
     if (std::isfinite(result.high)) result.high = std::max(result.high, -format_->largest());
@@ -90,6 +100,10 @@ Bounded Arithmetic::finish(Bounded result) const {
 Bounded Arithmetic::convert(const Bounded& a) const {
   if (a.is_point() && format_->holds(a.value)) return finish(a);
   return finish(widened(a, [&](Real x) { return rounding_error(x); }));
+}
+
+Bounded Arithmetic::add(const Bounded& a, const Bounded& b) const {
+  return finish(widened(range_of(a, b, std::plus<>()), [&](Real x) { return rounding_error(x); }));
 }
 
 Bounded Arithmetic::multiply(const Bounded& a, const Bounded& b) const {

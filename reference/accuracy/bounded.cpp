@@ -36,6 +36,14 @@ Bounded Bounded::stored_in(const FloatFormat& format) const {
   return stored;
 }
 
+Bounded Bounded::negated() const {
+  Bounded result = *this;
+  result.value = -value;
+  result.low = -high;
+  result.high = -low;
+  return result;
+}
+
 void Bounded::include(const Bounded& other) {
   low = std::min(low, other.low);
   high = std::max(high, other.high);

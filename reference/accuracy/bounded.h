@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/values/float_format.h"
@@ -28,6 +29,9 @@ struct Bounded {
   bool is_point() const { return low == high && !may_be_nan && !may_flush_to_zero; }
   bool has_numbers() const { return low <= high; }
   bool includes(Real number) const { return low <= number && number <= high; }
+  bool is_finite() const { return !may_be_nan && std::isfinite(low) && std::isfinite(high); }
+  // The largest size of an acceptable number.
+  Real magnitude() const { return std::max(-low, high); }
   // The furthest that an acceptable number lies from `value`.
   Real radius() const;
 
@@ -36,6 +40,8 @@ struct Bounded {
 
   // What the next step reads once this is stored in `format`: a plain interval of representable values.
   Bounded stored_in(const FloatFormat& format) const;
+
+  Bounded negated() const;
 
   // Widens this to cover `other` as well.
   void include(const Bounded& other);

@@ -12,6 +12,9 @@ namespace {
 constexpr Rule kDeclaredOutputs{
     "A port delivers each output of the graph, as the kind of value it declares."};
 
+// More than any operator with a check has.
+constexpr size_t kOutputsShownToCheck = 8;
+
 // The current edition of CANN's standard for contributed operators. It has no row for double.
 struct CannRow {
   Real rtol, atol, cap;
@@ -67,7 +70,7 @@ class ElementJudge {
     for (int64_t i = 0; i < expected_.size(); ++i) {
       const Bounded* bound = expected_.bound(i);
       if (bound != nullptr && bound->is_open()) {
-        ++result.unjudged;
+        if (expected_.check() == nullptr || !expected_.check()->conclusive) ++result.unjudged;
         continue;
       }
       const bool nominal = accepts(i, expected_.nominal().raw(i), bound);
@@ -229,11 +232,34 @@ void compare_value(const ExpectedValue& expected, const Value& actual, const Cri
     }
   } else if (expected.tensor.type() != actual.tensor.type()) {
     violate("element type", actual.tensor.type(), expected.tensor.type(), shape_rule_of(expected));
+  } else if (expected.tensor.has_free_shape() && expected.tensor.rank() == actual.tensor.rank()) {
+    result.elements += actual.tensor.size();
+    if (!expected.tensor.check()->conclusive) result.unjudged += actual.tensor.size();
   } else if (expected.tensor.shape() != actual.tensor.shape()) {
     violate("shape", to_text(actual.tensor.shape()), to_text(expected.tensor.shape()),
             shape_rule_of(expected));
   } else {
     ElementJudge(expected.tensor, actual.tensor, criterion).judge(where, result);
+  }
+}
+
+void run_checks(const ExpectedValues& expected, const Values& actual, Comparison& result) {
+  std::vector<const OutputCheck*> done;
+  for (size_t first = 0; first < expected.size() && !result.violation; ++first) {
+    const OutputCheck* check = expected[first].tensor.check();
+    if (check == nullptr || std::ranges::count(done, check) > 0) continue;
+    done.push_back(check);
+    std::vector<const Tensor*> outputs(kOutputsShownToCheck);
+    for (size_t i = first; i < expected.size(); ++i) {
+      if (expected[i].tensor.check() == check)
+        outputs.at(expected[i].tensor.position_in_check()) = &actual[i].tensor;
+    }
+    const auto objection = check->inspect(outputs);
+    if (!objection) continue;
+    auto& mismatch = objection->rule->standing == Standing::specified ? result.violation : result.departure;
+    if (!mismatch)
+      mismatch = {fmt::format("output {}", first), objection->got, objection->acceptable,
+                  std::string(objection->rule->text)};
   }
 }
 
@@ -254,6 +280,7 @@ Comparison compare(const ExpectedValues& expected, const Values& actual, const C
   for (size_t i = 0; i < expected.size(); ++i) {
     compare_value(expected[i], actual[i], criterion, fmt::format("output {}", i), result);
   }
+  run_checks(expected, actual, result);
   return result;
 }
 

@@ -4,8 +4,19 @@
 
 namespace opcert {
 
+bool Expected::is_exact(int64_t i) const {
+  if (bound(i) == nullptr && alternatives(i).empty()) return true;
+  if (!is_real(type())) return false;
+  const Bounded all = number(i);
+  return all.is_point() || !all.has_numbers();
+}
+
 bool Expected::is_exact() const {
-  return alternatives_.empty() && std::ranges::none_of(bounds_, &std::optional<Bounded>::has_value);
+  if (bounds_.empty() && alternatives_.empty()) return true;
+  for (int64_t i = 0; i < size(); ++i) {
+    if (!is_exact(i)) return false;
+  }
+  return true;
 }
 
 std::span<const Expected::Alternative> Expected::alternatives(int64_t i) const {
@@ -35,13 +46,52 @@ void Expected::set_bound(int64_t i, const Bounded& bound) {
   bounds_[i] = bound;
 }
 
+std::vector<Bounded> Expected::numbers() const {
+  std::vector<Bounded> all(size());
+  for (int64_t i = 0; i < size(); ++i) all[i] = number(i);
+  return all;
+}
+
+void Expected::forget(int64_t i) {
+  if (!bounds_.empty()) bounds_[i].reset();
+  alternatives_.erase(i);
+}
+
 void Expected::set(int64_t i, const Bounded& number) {
-  nominal_.set_real(i, number.value);
+  forget(i);
+  if (is_float(type())) {
+    nominal_.set_real(i, number.value);
+  } else {
+    nominal_.set_real(i, std::isnan(number.value)
+                             ? 0
+                             : std::clamp<Real>(number.value, lowest_of(type()), highest_of(type())));
+  }
   if (is_float(type()) || !number.is_point()) set_bound(i, number);
 }
 
+void Expected::set_exactly(int64_t i, Real value) {
+  forget(i);
+  nominal_.set_real(i, value);
+}
+
+void Expected::set_raw(int64_t i, std::string_view raw) {
+  forget(i);
+  nominal_.set_raw(i, raw);
+}
+
+void Expected::set_integer(int64_t i, Integer value) {
+  forget(i);
+  nominal_.set_integer(i, value);
+  if (value < lowest_of(type()) || value > highest_of(type())) leave_open(i);
+}
+
+void Expected::set_check(std::shared_ptr<const OutputCheck> check, size_t position) {
+  check_ = std::move(check);
+  position_in_check_ = position;
+}
+
 void Expected::copy(int64_t i, const Expected& source, int64_t j) {
-  nominal_.set_raw(i, source.nominal_.raw(j));
+  set_raw(i, source.nominal_.raw(j));
   if (const Bounded* range = source.bound(j)) set_bound(i, *range);
   for (const Alternative& alternative : source.alternatives(j)) alternatives_[i].push_back(alternative);
 }

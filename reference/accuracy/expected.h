@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +24,24 @@ struct Rule {
   Standing standing = Standing::specified;
 };
 
+// What a check of whole outputs found wrong.
+struct Objection {
+  std::string got;
+  std::string acceptable;
+  const Rule* rule;
+};
+
+// For a node whose right outputs cannot be listed element by element, such as a random draw. The operator
+// leaves those elements open, and the check sees the port's outputs once their types and shapes have passed.
+struct OutputCheck {
+  // Gets the node's outputs in order: null for one that is not an output of the graph.
+  std::function<std::optional<Objection>(const std::vector<const Tensor*>&)> inspect;
+  // Whether the check judges the lengths of the axes too, so that only the rank is fixed.
+  bool frees_shape = false;
+  // False if a wrong result could pass it unnoticed: the open elements then count as not judged.
+  bool conclusive = true;
+};
+
 // A tensor with what else is acceptable in place of each element. Reference operators read and write
 // these, so bounds pass from node to node. Unless more is allowed, an element must match bit for bit.
 class Expected {
@@ -40,18 +60,26 @@ class Expected {
   int64_t dim(int64_t axis) const { return nominal_.dim(axis); }
   int64_t size() const { return nominal_.size(); }
 
-  bool is_exact(int64_t i) const { return bound(i) == nullptr && alternatives(i).empty(); }
+  // Whether it can have one value only.
+  bool is_exact(int64_t i) const;
   bool is_exact() const;
   const Bounded* bound(int64_t i) const { return bounds_.empty() || !bounds_[i] ? nullptr : &*bounds_[i]; }
   std::span<const Alternative> alternatives(int64_t i) const;
   // All that the element may be, as one interval for the next operator to compute with.
   Bounded number(int64_t i) const;
 
+  std::vector<Bounded> numbers() const;
+
+  // Each of these replaces all that was acceptable. After set(), +0 equals -0.
   void set(int64_t i, const Bounded& number);
-  void set_integer(int64_t i, Integer value) { nominal_.set_integer(i, value); }
-  // Anything is acceptable.
-  void leave_open(int64_t i) { set_bound(i, Bounded::anything(0)); }
+  // Bit for bit. A real is rounded to nearest.
+  void set_exactly(int64_t i, Real value);
+  void set_raw(int64_t i, std::string_view raw);
+  // A result that overflows the type is open.
+  void set_integer(int64_t i, Integer value);
   void copy(int64_t i, const Expected& source, int64_t j);
+  // Anything is acceptable. The nominal value stays.
+  void leave_open(int64_t i) { set_bound(i, Bounded::anything(0)); }
 
   void also_accept(int64_t i, const Bounded& number) { alternatives_[i].emplace_back(number); }
   void also_accept(int64_t i, const Expected& source, int64_t j);
@@ -68,10 +96,17 @@ class Expected {
 
   Expected reshaped(Shape shape) const;
 
+  // The engine marks output `position` of a node that has a check.
+  void set_check(std::shared_ptr<const OutputCheck> check, size_t position);
+  const OutputCheck* check() const { return check_.get(); }
+  size_t position_in_check() const { return position_in_check_; }
+  bool has_free_shape() const { return check_ != nullptr && check_->frees_shape; }
+
  private:
   static constexpr Rule kPassedThrough{"The output is an input of the graph, unchanged."};
 
   void set_bound(int64_t i, const Bounded& bound);
+  void forget(int64_t i);
 
   Tensor nominal_;
   // These two stay empty until an element needs an entry.
@@ -80,6 +115,8 @@ class Expected {
   std::map<int64_t, std::vector<Alternative>> alternatives_;
   const Rule* shape_rule_ = &kPassedThrough;
   const Rule* value_rule_ = &kPassedThrough;
+  std::shared_ptr<const OutputCheck> check_;
+  size_t position_in_check_ = 0;
 };
 
 using ExpectedValue = BasicValue<Expected>;

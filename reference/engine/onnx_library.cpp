@@ -4,26 +4,15 @@
 #include <onnx/common/version.h>
 #include <onnx/defs/schema.h>
 
+#include "reference/values/errors.h"
+#include "reference/values/onnx_proto.h"
+
 namespace opcert {
 namespace {
 
 std::optional<AttributeValue> default_of(const onnx::AttributeProto& proto) {
-  switch (proto.type()) {
-    case onnx::AttributeProto::INT:
-      return int64_t{proto.i()};
-    case onnx::AttributeProto::FLOAT:
-      return proto.f();
-    case onnx::AttributeProto::STRING:
-      return proto.s();
-    case onnx::AttributeProto::INTS:
-      return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
-    case onnx::AttributeProto::FLOATS:
-      return std::vector<float>(proto.floats().begin(), proto.floats().end());
-    case onnx::AttributeProto::STRINGS:
-      return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
-    default:
-      return std::nullopt;
-  }
+  if (proto.type() == onnx::AttributeProto::UNDEFINED) return std::nullopt;
+  return decode(proto);
 }
 
 std::vector<Parameter> parameters(const std::vector<onnx::OpSchema::FormalParameter>& formals) {
@@ -33,7 +22,8 @@ std::vector<Parameter> parameters(const std::vector<onnx::OpSchema::FormalParame
     const auto count = option == onnx::OpSchema::Single     ? Parameter::Count::single
                        : option == onnx::OpSchema::Optional ? Parameter::Count::optional
                                                             : Parameter::Count::variadic;
-    list.push_back({formal.GetName(), formal.GetTypeStr(), count, formal.GetIsHomogeneous()});
+    list.push_back(
+        {formal.GetName(), formal.GetTypeStr(), count, formal.GetIsHomogeneous(), formal.GetMinArity()});
   }
   return list;
 }
@@ -68,6 +58,27 @@ int64_t newest_onnx_opset() {
 }
 
 std::string onnx_library_version() { return onnx::LAST_RELEASE_VERSION; }
+
+Function onnx_function_body(const Schema& schema, int64_t opset, const GraphNode& node,
+                            const std::vector<std::optional<ValueType>>& input_types) {
+  const onnx::OpSchema& source = *onnx::OpSchemaRegistry::Schema(schema.name, static_cast<int>(opset));
+  if (!source.HasContextDependentFunction()) return decode(*source.GetFunction());
+  onnx::NodeProto node_proto;
+  encode(node, node_proto);
+  std::vector<onnx::TypeProto> types(input_types.size());
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (input_types[i]) encode(*input_types[i], types[i]);
+  }
+  onnx::FunctionProto body;
+  bool built = false;
+  try {
+    built = source.BuildContextDependentFunction(onnx::FunctionBodyBuildContextImpl(node_proto, types), body);
+  } catch (const std::exception& error) {
+    throw InvalidModel(error.what());
+  }
+  require(built, "its attributes and inputs do not fit its function body");
+  return decode(std::move(body));
+}
 
 std::optional<std::string> onnx_checker_objection(const std::string& serialized_model) {
   onnx::ModelProto model;

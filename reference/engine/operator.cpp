@@ -24,9 +24,18 @@ const AttributeValue& Node::value_of(std::string_view name) const {
   return *attribute->default_value;
 }
 
+bool Node::has_default(std::string_view name) const {
+  return knows(name) && schema_.attribute(name)->default_value;
+}
+
+ElementType Node::type_attr(std::string_view name) const {
+  const auto type = element_type_numbered(attr<int64_t>(name));
+  require(type.has_value(), "attribute '{}' must name an element type, but is {}", name, attr<int64_t>(name));
+  return *type;
+}
+
 bool Node::flag(std::string_view name) const {
-  if (!knows(name)) return false;
-  const int64_t value = attr<int64_t>(name);
+  const int64_t value = attr_or<int64_t>(name, 0);
   require(value == 0 || value == 1, "attribute '{}' must be 0 or 1, not {}", name, value);
   return value == 1;
 }
@@ -63,6 +72,10 @@ const Operator* find_operator(const Schema& schema) {
     }
   }
   return nullptr;
+}
+
+DefineOperators::DefineOperators(const std::vector<Operator>& definitions) {
+  for (const Operator& definition : definitions) operators().emplace(definition.name, definition);
 }
 
 DefineOperator::DefineOperator(Operator definition) {

@@ -25,6 +25,8 @@ struct Parameter {
   std::string type;
   Count count = Count::single;
   bool same_type_throughout = true;
+  // Of a variadic parameter.
+  int fewest = 1;
 };
 
 // A type that a constraint can be bound to.
@@ -40,6 +42,7 @@ struct CellType {
 
 struct TypeConstraint {
   std::string name;
+  // As in ONNX: "tensor(float)".
   std::vector<std::string> allowed;
 
   // Tensors first, and each kind in the order of its element types.

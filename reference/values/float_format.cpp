@@ -5,6 +5,18 @@
 #include <cmath>
 
 namespace opcert {
+namespace {
+
+// ilogb, which is slow, of a finite value other than zero.
+int exponent_of(Real value) {
+  const auto narrow = static_cast<double>(value);
+  const auto bits = std::bit_cast<uint64_t>(narrow);
+  // Rounding to double may have reached the next power of two.
+  if (!std::isnormal(narrow) || (bits << 12 == 0 && narrow != value)) return std::ilogb(value);
+  return static_cast<int>(bits >> 52 & 0x7FF) - 1023;
+}
+
+}  // namespace
 
 Real power_of_two(int exponent) {
   // ldexp is slow, and nearly every exponent is that of a normal double.
@@ -16,6 +28,11 @@ bool is_power_of_two(Real value) { return std::isfinite(value) && quantum(value)
 
 Real quantum(Real value) {
   if (value == 0) return kInfinity;
+  if (const auto narrow = static_cast<double>(value); narrow == value && std::isnormal(narrow)) {
+    const auto bits = std::bit_cast<uint64_t>(narrow);
+    return power_of_two(static_cast<int>(bits >> 52 & 0x7FF) - 1075 +
+                        std::countr_zero(bits | uint64_t{1} << 52));
+  }
   const int lowest = std::ilogb(value) - 63;
   const auto digits = static_cast<uint64_t>(std::fabs(value) * power_of_two(-lowest));
   return power_of_two(lowest + std::countr_zero(digits));
@@ -45,7 +62,7 @@ uint64_t FloatFormat::nan_bits() const {
 Real FloatFormat::ulp(Real value) const {
   if (!std::isfinite(value)) return kInfinity;
   if (std::fabs(value) < smallest_normal_) return smallest_subnormal();
-  return power_of_two(std::ilogb(value) - fraction_bits_);
+  return power_of_two(exponent_of(value) - fraction_bits_);
 }
 
 Real FloatFormat::round(Real value, Rounding rounding) const {
@@ -82,7 +99,7 @@ uint64_t FloatFormat::encode(Real value) const {
   const uint64_t sign = negative ? sign_bit() : 0;
   if (std::isinf(magnitude)) return sign | (specials_ == Specials::ieee ? infinity_bits() : largest_bits());
   if (magnitude < smallest_normal_) return sign | static_cast<uint64_t>(magnitude / smallest_subnormal());
-  const int exponent = std::ilogb(magnitude);
+  const int exponent = exponent_of(magnitude);
   const auto fraction = static_cast<uint64_t>((magnitude / power_of_two(exponent) - 1) / epsilon_);
   return sign | static_cast<uint64_t>(exponent + bias_) << fraction_bits_ | fraction;
 }

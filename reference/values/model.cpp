@@ -9,7 +9,8 @@ AttributeType type_of(const AttributeValue& value) {
   using enum AttributeType;
   if (const auto* opaque = std::get_if<OpaqueAttribute>(&value))
     return static_cast<AttributeType>(opaque->type);
-  return std::array{integer, real, string, tensor, integers, reals, strings}.at(value.index());
+  return std::array{integer, real, string, tensor, integers, reals, strings, graph, sparse_tensor, type}.at(
+      value.index());
 }
 
 std::string_view format_as(AttributeType type) {

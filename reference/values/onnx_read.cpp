@@ -9,6 +9,7 @@
 #include "reference/values/errors.h"
 #include "reference/values/files.h"
 #include "reference/values/onnx_io.h"
+#include "reference/values/onnx_proto.h"
 
 namespace opcert {
 namespace {
@@ -104,6 +105,13 @@ ValueType decode_type(const onnx::TypeProto& outer) {
   return type;
 }
 
+template <class Message>
+Opsets decode_opsets(const Message& proto) {
+  Opsets opsets;
+  for (const auto& import : proto.opset_import()) opsets[domain_name(import.domain())] = import.version();
+  return opsets;
+}
+
 // Decodes messages, and brings their external data into them on the way.
 class Decoder {
  public:
@@ -141,30 +149,33 @@ class Decoder {
     return value;
   }
 
-  Model graph(onnx::GraphProto& proto) {
-    Model model;
+  Graph graph(onnx::GraphProto& proto) {
+    Graph result;
     for (auto& initializer : *proto.mutable_initializer()) {
-      model.initializers[initializer.name()] = tensor(initializer);
+      result.initializers[initializer.name()] = tensor(initializer);
     }
     for (const auto& input : proto.input()) {
-      if (!model.initializers.contains(input.name())) {
-        model.inputs.push_back({input.name(), decode_type(input.type())});
+      if (!result.initializers.contains(input.name())) {
+        result.inputs.push_back({input.name(), decode_type(input.type())});
       }
     }
     for (const auto& output : proto.output())
-      model.outputs.push_back({output.name(), decode_type(output.type())});
-    for (auto& source : *proto.mutable_node()) {
-      GraphNode& node = model.nodes.emplace_back();
-      node.name = source.name();
-      node.domain = domain_name(source.domain());
-      node.op_type = source.op_type();
-      node.inputs.assign(source.input().begin(), source.input().end());
-      node.outputs.assign(source.output().begin(), source.output().end());
-      for (auto& entry : *source.mutable_attribute())
-        node.attributes.push_back({entry.name(), attribute(entry)});
-    }
-    return model;
+      result.outputs.push_back({output.name(), decode_type(output.type())});
+    for (auto& source : *proto.mutable_node()) result.nodes.push_back(node(source));
+    return result;
   }
+
+  Function function(onnx::FunctionProto& proto) {
+    Function result{domain_name(proto.domain()), proto.name(), proto.overload(), decode_opsets(proto)};
+    for (auto& entry : *proto.mutable_attribute_proto())
+      result.defaults.push_back({entry.name(), attribute(entry)});
+    for (const std::string& name : proto.input()) result.body.inputs.push_back({name});
+    for (const std::string& name : proto.output()) result.body.outputs.push_back({name});
+    for (auto& source : *proto.mutable_node()) result.body.nodes.push_back(node(source));
+    return result;
+  }
+
+  AttributeValue attribute(onnx::AttributeProto& proto);
 
  private:
   Tensor checked_tensor(onnx::TensorProto& proto) {
@@ -190,35 +201,61 @@ class Decoder {
     return result;
   }
 
-  AttributeValue attribute(onnx::AttributeProto& proto) {
-    switch (proto.type()) {
-      case onnx::AttributeProto::INT:
-        return int64_t{proto.i()};
-      case onnx::AttributeProto::FLOAT:
-        return proto.f();
-      case onnx::AttributeProto::STRING:
-        return proto.s();
-      case onnx::AttributeProto::TENSOR:
-        return tensor(*proto.mutable_t());
-      case onnx::AttributeProto::INTS:
-        return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
-      case onnx::AttributeProto::FLOATS:
-        return std::vector<float>(proto.floats().begin(), proto.floats().end());
-      case onnx::AttributeProto::STRINGS:
-        return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
-      case onnx::AttributeProto::GRAPH:
-        graph(*proto.mutable_g());  // For the external data in it.
-        [[fallthrough]];
-      default:
-        return OpaqueAttribute{proto.type()};
-    }
+  GraphNode node(onnx::NodeProto& proto) {
+    GraphNode result{.name = proto.name(),
+                     .domain = domain_name(proto.domain()),
+                     .op_type = proto.op_type(),
+                     .inputs = {proto.input().begin(), proto.input().end()},
+                     .outputs = {proto.output().begin(), proto.output().end()},
+                     .overload = proto.overload()};
+    for (auto& entry : *proto.mutable_attribute())
+      result.attributes.push_back({entry.name(), attribute(entry)});
+    return result;
+  }
+
+  SparseTensor sparse(onnx::SparseTensorProto& proto) {
+    return {tensor(*proto.mutable_values()),
+            tensor(*proto.mutable_indices()),
+            {proto.dims().begin(), proto.dims().end()}};
   }
 
   const DataFolder& folder_;
   bool changed_ = false;
 };
 
+AttributeValue Decoder::attribute(onnx::AttributeProto& proto) {
+  if (!proto.ref_attr_name().empty()) return OpaqueAttribute{proto.type(), proto.ref_attr_name()};
+  switch (proto.type()) {
+    case onnx::AttributeProto::INT:
+      return int64_t{proto.i()};
+    case onnx::AttributeProto::FLOAT:
+      return proto.f();
+    case onnx::AttributeProto::STRING:
+      return proto.s();
+    case onnx::AttributeProto::TENSOR:
+      return tensor(*proto.mutable_t());
+    case onnx::AttributeProto::INTS:
+      return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
+    case onnx::AttributeProto::FLOATS:
+      return std::vector<float>(proto.floats().begin(), proto.floats().end());
+    case onnx::AttributeProto::STRINGS:
+      return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
+    case onnx::AttributeProto::GRAPH:
+      return std::make_shared<const Graph>(graph(*proto.mutable_g()));
+    case onnx::AttributeProto::SPARSE_TENSOR:
+      return sparse(*proto.mutable_sparse_tensor());
+    case onnx::AttributeProto::TYPE_PROTO:
+      return decode_type(proto.tp());
+    default:
+      return OpaqueAttribute{proto.type()};
+  }
+}
+
 }  // namespace
+
+AttributeValue decode(onnx::AttributeProto proto) { return Decoder(std::nullopt).attribute(proto); }
+
+Function decode(onnx::FunctionProto proto) { return Decoder(std::nullopt).function(proto); }
 
 ParsedModel parse_model(std::string serialized, const DataFolder& folder) {
   auto proto = parse_message<onnx::ModelProto>(serialized, "model");
@@ -227,9 +264,8 @@ ParsedModel parse_model(std::string serialized, const DataFolder& folder) {
   if (proto.opset_import().empty()) raise<InputError>("the model imports no opset: it may be truncated");
   if (proto.graph().output().empty()) raise<InputError>("the model's graph has no outputs");
   Decoder decoder(folder);
-  Model model = decoder.graph(*proto.mutable_graph());
-  for (const auto& import : proto.opset_import())
-    model.opsets[domain_name(import.domain())] = import.version();
+  Model model{decoder.graph(*proto.mutable_graph()), decode_opsets(proto)};
+  for (auto& function : *proto.mutable_functions()) model.functions.push_back(decoder.function(function));
   if (decoder.changed_messages()) {
     if (proto.ByteSizeLong() > kMaxProtoBytes) {
       raise<InputError>("with its external data, the model is above the limit of 2 GiB");

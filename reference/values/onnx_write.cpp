@@ -5,6 +5,7 @@
 #include <array>
 
 #include "reference/values/onnx_io.h"
+#include "reference/values/onnx_proto.h"
 
 namespace opcert {
 namespace {
@@ -38,16 +39,18 @@ void encode(const Value& optional, onnx::OptionalProto& proto) {
 
 void encode(const NamedType& declared, onnx::ValueInfoProto& proto) {
   proto.set_name(declared.name);
-  onnx::TypeProto* type = proto.mutable_type();
-  if (declared.type.optional) type = type->mutable_optional_type()->mutable_elem_type();
-  if (declared.type.sequence) type = type->mutable_sequence_type()->mutable_elem_type();
-  type->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(declared.type.element));
-  if (!declared.type.shape) return;
-  auto& shape = *type->mutable_tensor_type()->mutable_shape();
-  for (const int64_t length : *declared.type.shape) {
-    auto& dim = *shape.add_dim();
-    if (length >= 0) dim.set_dim_value(length);
+  if (declared.type.element != ElementType::undefined) opcert::encode(declared.type, *proto.mutable_type());
+}
+
+void encode(const Graph& graph, onnx::GraphProto& proto) {
+  for (const NamedType& input : graph.inputs) encode(input, *proto.add_input());
+  for (const NamedType& output : graph.outputs) encode(output, *proto.add_output());
+  for (const auto& [name, tensor] : graph.initializers) {
+    auto& initializer = *proto.add_initializer();
+    initializer.set_name(name);
+    encode(tensor, initializer);
   }
+  for (const GraphNode& node : graph.nodes) opcert::encode(node, *proto.add_node());
 }
 
 struct AttributeEncoder {
@@ -66,12 +69,40 @@ struct AttributeEncoder {
   void operator()(const std::vector<std::string>& list) const {
     for (const std::string& value : list) proto.add_strings(value);
   }
-  void operator()(const OpaqueAttribute&) const {
-    throw std::logic_error("an attribute that was not decoded cannot be written");
+  void operator()(const Subgraph& graph) const {
+    proto.mutable_g()->set_name(proto.name());
+    encode(*graph, *proto.mutable_g());
+  }
+  void operator()(const SparseTensor& value) const {
+    onnx::SparseTensorProto& sparse = *proto.mutable_sparse_tensor();
+    encode(value.values, *sparse.mutable_values());
+    encode(value.indices, *sparse.mutable_indices());
+    sparse.mutable_dims()->Assign(value.shape.begin(), value.shape.end());
+  }
+  void operator()(const ValueType& type) const { opcert::encode(type, *proto.mutable_tp()); }
+  void operator()(const OpaqueAttribute& value) const {
+    if (value.refers_to.empty())
+      throw std::logic_error("an attribute that was not decoded cannot be written");
+    proto.set_ref_attr_name(value.refers_to);
   }
 };
 
+void encode(const Attribute& attribute, onnx::AttributeProto& proto) {
+  proto.set_name(attribute.name);
+  std::visit(AttributeEncoder{proto}, attribute.value);
+  proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(type_of(attribute.value)));
+}
+
 std::string domain_spelling(const std::string& domain) { return domain == kOnnxDomain ? "" : domain; }
+
+template <class Message>
+void encode_opsets(const Opsets& opsets, Message& proto) {
+  for (const auto& [domain, version] : opsets) {
+    auto& import = *proto.add_opset_import();
+    import.set_domain(domain_spelling(domain));
+    import.set_version(version);
+  }
+}
 
 int lowest_ir_version(const Model& model) {
   // The first opset that needs IR version 4, 5 and so on.
@@ -96,41 +127,41 @@ std::string serialize_named(const std::string& name, const Source& source) {
 
 }  // namespace
 
+void encode(const ValueType& declared, onnx::TypeProto& proto) {
+  onnx::TypeProto* type = &proto;
+  if (declared.optional) type = type->mutable_optional_type()->mutable_elem_type();
+  if (declared.sequence) type = type->mutable_sequence_type()->mutable_elem_type();
+  type->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(declared.element));
+  if (!declared.shape) return;
+  auto& shape = *type->mutable_tensor_type()->mutable_shape();
+  for (const int64_t length : *declared.shape) {
+    auto& dim = *shape.add_dim();
+    if (length >= 0) dim.set_dim_value(length);
+  }
+}
+
+void encode(const GraphNode& node, onnx::NodeProto& proto) {
+  proto.set_name(node.name);
+  proto.set_op_type(node.op_type);
+  if (node.domain != kOnnxDomain) proto.set_domain(node.domain);
+  for (const std::string& name : node.inputs) proto.add_input(name);
+  for (const std::string& name : node.outputs) proto.add_output(name);
+  for (const Attribute& attribute : node.attributes) encode(attribute, *proto.add_attribute());
+}
+
 std::string serialize_model(const Model& model) {
+  if (!model.functions.empty()) throw std::logic_error("no generated model has functions");
   onnx::ModelProto proto;
   proto.set_ir_version(lowest_ir_version(model));
   proto.set_producer_name("opcert");
-  for (const auto& [domain, version] : model.opsets) {
-    auto& import = *proto.add_opset_import();
-    import.set_domain(domain_spelling(domain));
-    import.set_version(version);
-  }
+  encode_opsets(model.opsets, proto);
   onnx::GraphProto& graph = *proto.mutable_graph();
   graph.set_name("case");
-  for (const NamedType& input : model.inputs) encode(input, *graph.add_input());
-  for (const NamedType& output : model.outputs) encode(output, *graph.add_output());
+  encode(model, graph);
+  // Before IR version 4, every initializer is an input too.
   for (const auto& [name, tensor] : model.initializers) {
-    auto& initializer = *graph.add_initializer();
-    initializer.set_name(name);
-    encode(tensor, initializer);
-    // Before IR version 4, every initializer is an input too.
-    if (proto.ir_version() < 4) {
+    if (proto.ir_version() < 4)
       encode(NamedType{name, {.element = tensor.type(), .shape = tensor.shape()}}, *graph.add_input());
-    }
-  }
-  for (const GraphNode& source : model.nodes) {
-    onnx::NodeProto& node = *graph.add_node();
-    node.set_name(source.name);
-    node.set_op_type(source.op_type);
-    if (source.domain != kOnnxDomain) node.set_domain(source.domain);
-    for (const std::string& name : source.inputs) node.add_input(name);
-    for (const std::string& name : source.outputs) node.add_output(name);
-    for (const Attribute& entry : source.attributes) {
-      onnx::AttributeProto& attribute = *node.add_attribute();
-      attribute.set_name(entry.name);
-      std::visit(AttributeEncoder{attribute}, entry.value);
-      attribute.set_type(static_cast<onnx::AttributeProto::AttributeType>(type_of(entry.value)));
-    }
   }
   return proto.SerializeAsString();
 }

@@ -40,9 +40,7 @@ uint64_t float_bits(ElementType type, Real value) {
 Tensor::Tensor(ElementType type, Shape shape)
     : type_(type), shape_(std::move(shape)), size_(element_count(shape_)), width_((bits_of(type) + 7) / 8) {
   if (rank() > kMaxRank) raise<NoExpectation>("rank {} is above the limit of {}", rank(), kMaxRank);
-  if (size_ > kMaxElements) {
-    raise<NoExpectation>("shape {} is above the limit of {} elements", to_text(shape_), kMaxElements);
-  }
+  check_element_count(size_);
   if (width_ == 0) strings_.resize(size_);
   bytes_.resize(size_ * width_);
 }

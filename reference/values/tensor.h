@@ -6,13 +6,10 @@
 #include <vector>
 
 #include "reference/values/element_type.h"
+#include "reference/values/limits.h"
 #include "reference/values/shape.h"
 
 namespace opcert {
-
-// No tensor is larger, and none has more dimensions.
-inline constexpr int64_t kMaxElements = int64_t{1} << 28;
-inline constexpr int64_t kMaxRank = 64;
 
 // A dense tensor of any ONNX element type. An element's "raw" form is its little-endian bytes (a whole
 // byte for the 4- and 2-bit types), or the text of a string.

@@ -24,7 +24,35 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string node_text(const GraphNode& node) {
+  std::vector<std::string> arguments;
+  arguments.reserve(node.inputs.size() + node.attributes.size());
+  for (const std::string& input : node.inputs) arguments.push_back(input.empty() ? "_" : input);
+  for (const Attribute& attribute : node.attributes)
+    arguments.push_back(attribute.name + "=" + to_text(attribute.value));
+  return fmt::format("{} = {}({})", fmt::join(node.outputs, ", "), qualified_name(node.domain, node.op_type),
+                     fmt::join(arguments, ", "));
+}
+
+std::string names_text(const std::vector<NamedType>& values) {
+  std::vector<std::string_view> names(values.size());
+  std::ranges::transform(values, names.begin(), &NamedType::name);
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
 struct AttributePrinter {
+  std::string operator()(const Subgraph& graph) const {
+    std::string text = names_text(graph->inputs) + " => " + names_text(graph->outputs) + " {";
+    for (const auto& [name, tensor] : graph->initializers)
+      text += fmt::format(" {} = {};", name, (*this)(tensor));
+    for (const GraphNode& node : graph->nodes) text += " " + node_text(node) + ";";
+    return text + " }";
+  }
+  std::string operator()(const SparseTensor& sparse) const {
+    return fmt::format("sparse{} with {} at {}", to_text(sparse.shape), (*this)(sparse.values),
+                       (*this)(sparse.indices));
+  }
+  std::string operator()(const ValueType& type) const { return to_text(type); }
   std::string operator()(const Tensor& tensor) const { return to_text(Value(tensor), 8); }
   std::string operator()(const OpaqueAttribute& value) const { return fmt::format("<{}>", type_of(value)); }
   std::string operator()(const std::string& text) const { return fmt::format("{:?}", text); }
@@ -36,6 +64,12 @@ struct AttributePrinter {
 };
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlank) + 1);
+}
 
 std::string printable(std::string_view text) {
   const std::string quoted = fmt::format("{:?}", text);
@@ -100,15 +134,7 @@ std::string to_text(const ValueType& type) {
 std::string to_text(const Model& model, const Values& inputs, int64_t limit) {
   std::string text;
   for (const GraphNode& node : model.nodes) {
-    std::vector<std::string> arguments;
-    arguments.reserve(node.inputs.size() + node.attributes.size());
-    for (const std::string& input : node.inputs) arguments.push_back(input.empty() ? "_" : input);
-    for (const Attribute& attribute : node.attributes) {
-      arguments.push_back(attribute.name + "=" + to_text(attribute.value));
-    }
-    text += printable(fmt::format("{} = {}({})  at opset {}", fmt::join(node.outputs, ", "),
-                                  qualified_name(node.domain, node.op_type), fmt::join(arguments, ", "),
-                                  model.opset(node.domain)));
+    text += printable(fmt::format("{}  at opset {}", node_text(node), model.opset(node.domain)));
     text += '\n';
   }
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -9,6 +9,9 @@
 // Values and models as people read them.
 namespace opcert {
 
+// Without the blanks at both ends.
+std::string_view trimmed(std::string_view text);
+
 // Escapes control characters and invalid UTF-8, so that foreign text stays one harmless line.
 std::string printable(std::string_view text);
 

@@ -19,6 +19,8 @@ struct BasicValue {
   TensorType tensor;
   // A sequence's tensors, or the zero or one value of an optional.
   std::vector<BasicValue> items;
+  // Whether an empty optional would hold a sequence.
+  bool lacks_sequence = false;
 
   BasicValue() = default;
   BasicValue(TensorType value) : element_type(value.type()), tensor(std::move(value)) {}
@@ -30,6 +32,7 @@ struct BasicValue {
   auto map(const Convert& convert) const -> BasicValue<std::decay_t<decltype(convert(tensor))>> {
     if (kind == ValueKind::tensor) return convert(tensor);
     decltype(map(convert)) result(kind, element_type);
+    result.lacks_sequence = lacks_sequence;
     for (const BasicValue& item : items) result.items.push_back(item.map(convert));
     return result;
   }

@@ -1,6 +1,7 @@
 """One golden case, and how it is written in the backend-test layout."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Optional, Union
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 Array = NDArray[Any]
+# A list is a sequence.
+Value = Union[Array, list[Array]]
 
 TORCH = f"PyTorch {torch.__version__}"
 TORCHVISION = f"torchvision {torchvision.__version__}"
@@ -26,35 +29,39 @@ ONNXRUNTIME = f"onnxruntime {onnxruntime.__version__}"
 class Node:
     op: str
     opset: int
-    inputs: list[Optional[Array]]
+    inputs: Sequence[Optional[Value]]
     attributes: dict[str, Any] = field(default_factory=dict)
     domain: str = ""
 
-    def feeds(self) -> dict[str, Array]:
+    def feeds(self) -> dict[str, Value]:
         return {f"in{i}": array for i, array in enumerate(self.inputs) if array is not None}
 
-    def model(self, output: onnx.ValueInfoProto) -> onnx.ModelProto:
+    def model(self, outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
         names = ["" if array is None else f"in{i}" for i, array in enumerate(self.inputs)]
-        node = helper.make_node(self.op, names, ["out"], domain=self.domain or None, **self.attributes)
+        results = [output.name for output in outputs]
+        node = helper.make_node(self.op, names, results, domain=self.domain or None, **self.attributes)
         inputs = [declare(name, array) for name, array in self.feeds().items()]
         imports = [helper.make_opsetid("", 13 if self.domain else self.opset)]
         ir_version = helper.find_min_ir_version_for(imports)
         if self.domain:
             imports.append(helper.make_opsetid(self.domain, self.opset))
-        graph = helper.make_graph([node], "golden", inputs, [output])
+        graph = helper.make_graph([node], "golden", inputs, outputs)
         return helper.make_model(graph, opset_imports=imports, ir_version=ir_version)
 
-    def in_onnxruntime(self) -> Array:
-        model = self.model(helper.make_empty_tensor_value_info("out"))
-        result: Array = onnxruntime.InferenceSession(model.SerializeToString()).run(None, self.feeds())[0]
-        return result
+    def all_in_onnxruntime(self, count: int) -> tuple[Value, ...]:
+        model = self.model([helper.make_empty_tensor_value_info(output_name(i)) for i in range(count)])
+        return tuple(onnxruntime.InferenceSession(model.SerializeToString()).run(None, self.feeds()))
+
+    def in_onnxruntime(self) -> Value:
+        return self.all_in_onnxruntime(1)[0]
 
 
 @dataclass
 class Case:
     name: str
     node: Node
-    expected: Union[Array, list[Array]]
+    # A tuple has several outputs.
+    expected: Union[Value, tuple[Value, ...]]
     oracle: str
     rtol: float = 0
     atol: float = 0
@@ -62,16 +69,12 @@ class Case:
     def write(self, root: Path) -> None:
         data = root / self.name / "test_data_set_0"
         data.mkdir(parents=True)
-        for i, (name, array) in enumerate(self.node.feeds().items()):
-            (data / f"input_{i}.pb").write_bytes(numpy_helper.from_array(array, name).SerializeToString())
-        if isinstance(self.expected, list):
-            output = helper.make_tensor_sequence_value_info("out", onnx_type(self.expected[0]), None)
-            stored = numpy_helper.from_list(self.expected, "out").SerializeToString()
-        else:
-            output = declare("out", self.expected)
-            stored = numpy_helper.from_array(self.expected, "out").SerializeToString()
-        (data / "output_0.pb").write_bytes(stored)
-        onnx.save(self.node.model(output), data.parent / "model.onnx")
+        values = self.expected if isinstance(self.expected, tuple) else (self.expected,)
+        outputs = {output_name(i): value for i, value in enumerate(values)}
+        for side, named in (("input", self.node.feeds()), ("output", outputs)):
+            for i, (name, value) in enumerate(named.items()):
+                (data / f"{side}_{i}.pb").write_bytes(serialized(name, value))
+        onnx.save(self.node.model([declare(*output) for output in outputs.items()]), data.parent / "model.onnx")
         (data.parent / "data.json").write_text(json.dumps({"rtol": self.rtol, "atol": self.atol}) + "\n")
 
 
@@ -79,8 +82,19 @@ def onnx_type(array: Array) -> int:
     return helper.np_dtype_to_tensor_dtype(array.dtype)
 
 
-def declare(name: str, array: Array) -> onnx.ValueInfoProto:
-    return helper.make_tensor_value_info(name, onnx_type(array), array.shape)
+def output_name(index: int) -> str:
+    return f"out{index or ''}"
+
+
+def declare(name: str, value: Value) -> onnx.ValueInfoProto:
+    if isinstance(value, list):
+        return helper.make_tensor_sequence_value_info(name, onnx_type(value[0]), None)
+    return helper.make_tensor_value_info(name, onnx_type(value), value.shape)
+
+
+def serialized(name: str, value: Value) -> bytes:
+    proto = numpy_helper.from_list(value, name) if isinstance(value, list) else numpy_helper.from_array(value, name)
+    return bytes(proto.SerializeToString())
 
 
 def counting(*shape: int, dtype: Any = np.float32) -> Array:

@@ -178,7 +178,7 @@ Generator generator(std::string_view domain, std::string_view name, void (*gener
   return {.domain = domain,
           .name = name,
           .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-          .weight = 3,
+          .weight = 6,
           .generate = generate};
 }
 

@@ -64,7 +64,7 @@ const DefineGenerator kUpsampleNearest({
     .domain = "npu",
     .name = "UpsampleNearest",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-    .weight = 3,
+    .weight = 6,
     .generate = upsample_nearest,
 });
 

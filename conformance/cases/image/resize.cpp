@@ -222,7 +222,7 @@ const DefineGenerator kUpsample({
 const DefineGenerator kResize({
     .name = "Resize",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-    .weight = 3,
+    .weight = 6,
     .generate = resize,
 });
 

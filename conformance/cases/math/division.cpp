@@ -56,7 +56,7 @@ void divide(Draft& draft) {
 const DefineGenerator kDiv({
     .name = "Div",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
-    .weight = 3,
+    .weight = 6,
     .generate = div,
 });
 
@@ -64,7 +64,7 @@ const DefineGenerator kDivide({
     .domain = "vision",
     .name = "Divide",
     .themes = {Theme::tails, Theme::special, Theme::typical, Theme::large},
-    .weight = 4,
+    .weight = 8,
     .generate = divide,
 });
 

@@ -42,7 +42,7 @@ void split_to_sequence(Draft& draft) {
 const DefineGenerator kSplitToSequence({
     .name = "SplitToSequence",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
-    .weight = 2,
+    .weight = 4,
     .generate = split_to_sequence,
 });
 
