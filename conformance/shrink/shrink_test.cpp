@@ -10,10 +10,10 @@ namespace {
 using enum ElementType;
 
 Case division(const Tensor& a, const Tensor& b) {
-  const Model model{.opsets = {{"ai.onnx", 14}},
-                    .inputs = {{"A"}, {"B"}},
-                    .outputs = {{"C"}},
-                    .nodes = {{.op_type = "Div", .inputs = {"A", "B"}, .outputs = {"C"}}}};
+  const Model model{{.inputs = {{"A"}, {"B"}},
+                     .outputs = {{"C"}},
+                     .nodes = {{.op_type = "Div", .inputs = {"A", "B"}, .outputs = {"C"}}}},
+                    {{"ai.onnx", 14}}};
   return make_valid_case(model, {a, b}, {}).value_or(Case{});
 }
 

@@ -73,10 +73,19 @@ std::vector<int64_t> source_indices(const ResizeStyle& style, const Node& node, 
   return indices;
 }
 
+// The geometry needs nothing from the engine.
+struct NoSurroundings : Surroundings {
+  Outputs run(const Graph&, ExpectedValues) override { throw std::logic_error("there is no engine"); }
+  Outputs run_function_body(const Inputs&) override { throw std::logic_error("there is no engine"); }
+  void check_outputs(OutputCheck) override { throw std::logic_error("there is no engine"); }
+};
+
 void resize(const ResizeStyle& style, Call& call, Tensor& output) {
   const Profile profile;
   Evaluation evaluation{profile};
-  const Node node(node_of(call), *schema_in_force(kOnnxDomain, "Resize", opset_of(call)), evaluation);
+  NoSurroundings surroundings;
+  const Node node(node_of(call), *schema_in_force(kOnnxDomain, "Resize", opset_of(call)), evaluation,
+                  surroundings);
   ExpectedValues operands(node_of(call).inputs.size());
   std::vector<const ExpectedValue*> present(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
