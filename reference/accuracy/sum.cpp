@@ -104,7 +104,8 @@ void Sum::add_product(const Bounded& a, const Bounded& b) {
   }
 }
 
-void Sum::assume_transform(Real size) {
+void Sum::assume_transform(Real size, int64_t terms) {
+  terms_ = std::max(terms_, terms);
   transformed_ = true;
   may_be_negative_ = may_be_positive_ = true;
   in_doubt_ |= !std::isfinite(size);

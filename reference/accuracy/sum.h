@@ -17,7 +17,7 @@ class Sum {
   void add_bias(const Bounded& term);
   // For a convolution by transform, whose error follows the largest input and is never zero. `size` is the
   // sum of the terms' magnitudes, with that input in place of each.
-  void assume_transform(Real size);
+  void assume_transform(Real size, int64_t terms);
 
   Bounded total() const;
   // Whether a port scales each term or the total. A mean has the factor 1 / count.

@@ -7,7 +7,9 @@ Bounded quantized(const Bounded& real, Integer zero_point, ElementType type) {
     return std::clamp<Real>(std::rint(x) + static_cast<Real>(zero_point), lowest_of(type), highest_of(type));
   };
   if (real.may_be_nan) return Bounded::anything(std::isnan(real.value) ? 0 : stored(real.value));
-  return {.value = stored(real.value), .low = stored(real.low), .high = stored(real.high)};
+  // A port may add the zero point in float before it rounds, which errs by an ULP of that sum.
+  const Real slack = real.low == real.high ? 0 : 0x1p-23L * std::fabs(static_cast<Real>(zero_point));
+  return {.value = stored(real.value), .low = stored(real.low - slack), .high = stored(real.high + slack)};
 }
 
 Number rescaled(Integer sum, const Number& first_scale, const Number& second_scale,
