@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kCases = 400;
+constexpr uint64_t kCasesOfEachVersion = 4;
 constexpr int64_t kLargestSeed = 200;
 
 constexpr std::string_view kPreload = R"({"Operations": [{"name": "Divide", "type": "", "preload_list": [
@@ -21,10 +21,22 @@ constexpr std::string_view kProfile =
 
 Model with_constant_inputs(const Case& test) {
   Model model = test.model;
-  for (size_t i = 0; i < test.inputs.size(); ++i)
-    model.initializers[model.inputs[i].name] = test.inputs[i].tensor;
+  for (size_t i = 0; i < test.inputs.size(); ++i) {
+    if (test.inputs[i].kind == ValueKind::tensor)
+      model.initializers[model.inputs[i].name] = test.inputs[i].tensor;
+  }
   model.inputs.clear();
   return model;
+}
+
+std::vector<CaseId> some_cases_of_each_version() {
+  std::vector<CaseId> ids;
+  for (const SelectedSchema& entry : select_schemas({})) {
+    const Plan plan({entry}, Level::quick, 1);
+    for (uint64_t i = 0; i < kCasesOfEachVersion && plan.size() > 0; ++i)
+      ids.push_back(plan[i * plan.size() / kCasesOfEachVersion]);
+  }
+  return ids;
 }
 
 void write_seeds(const fs::path& root) {
@@ -34,12 +46,11 @@ void write_seeds(const fs::path& root) {
   };
   write("settings", "preload", kPreload);
   write("settings", "profile", kProfile);
-  const Plan plan(select_schemas({}), Level::quick, 1);
-  for (uint64_t i = 0; i < kCases; ++i) {
-    const CaseId id = plan[i * plan.size() / kCases];
+  for (const CaseId& id : some_cases_of_each_version()) {
     const Case test = generate_case(id, {}).test;
     if (test.element_count() > kLargestSeed) continue;
-    write("plugins", id.text(), serialize_model(with_constant_inputs(test)));
+    for (const char* target : {"plugins", "reference"})
+      write(target, id.text(), serialize_model(with_constant_inputs(test)));
     write("loading", id.text(), test.serialized);
     for (const Value& output : nominal_values(test.expected.outputs))
       write("loading", id.text() + ".pb", serialize_value("y", output));

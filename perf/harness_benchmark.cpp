@@ -5,13 +5,15 @@
 #include "conformance/runner/generated.h"
 #include "conformance/runner/in_order.h"
 #include "conformance/runner/own_files.h"
+#include "conformance/settings/claim_file.h"
 #include "conformance/settings/profile_file.h"
 
 namespace opcert {
 namespace {
 
 void quick_level(benchmark::State& state) {
-  const Plan plan(select_schemas({}), Level::quick, 1);
+  const Claim claim = read_claim(OPCERT_DEVICE_CLAIM);
+  const Plan plan(claim.within(select_schemas({})), Level::quick, 1);
   std::vector<PortClient> ports;
   while (std::ssize(ports) < state.range(0)) ports.emplace_back(own_port("device"));
   const Standard standard{.profile = parse_profile(ports[0].identity().profile, "the device")};

@@ -7,6 +7,11 @@ foreach(suite IN LISTS suites)
     ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR};READELF=${CMAKE_READELF};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endforeach()
 
+# Every generator runs, and what the reference gives as a port lies within what it expects of one.
+add_test(NAME certify.reference COMMAND opcert certify --port reference --strict --level quick --no-shrink)
+set_tests_properties(certify.reference PROPERTIES LABELS certify PROCESSORS 2
+  FAIL_REGULAR_EXPRESSION "Cells:[^\n]*(partial|unsupported|untested)")
+
 # The operators and the instruction sets are asked for when CTest starts, so that nothing lists them twice.
 configure_file(certify_device.cmake.in certify_device.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/certify_device.cmake")

@@ -15,6 +15,7 @@ from onnx import helper, numpy_helper
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("OPCERT_BUILD", ROOT / "build"))
 OFFICIAL_TESTS = Path(onnx.__file__).parent / "backend" / "test" / "data"
+DEVICE_CLAIM = ROOT / "device" / "claim.json"
 READELF = os.environ.get("READELF", "readelf")
 ONE_CELL = ["--op", "Div", "--opset", "14", "--type", "float"]
 

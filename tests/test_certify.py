@@ -8,7 +8,7 @@ import shlex
 import subprocess
 
 import pytest
-from conftest import BUILD, ONE_CELL, mutant
+from conftest import BUILD, ONE_CELL, ROOT, mutant
 
 
 def test_a_passing_run_writes_the_contracts_files(opcert):
@@ -25,9 +25,12 @@ def test_a_passing_run_writes_the_contracts_files(opcert):
     assert cell["worst_error"]["share_of_bound"] == pytest.approx(cell["worst_error"]["ulps"] / 2.5)
 
 
-def test_operators_without_cases_are_untested_and_never_passing(opcert):
+def test_an_operator_that_the_port_lacks_is_never_passing(opcert):
     result = opcert("certify", "--op", "Div,Conv", "--opset", "22", "--type", "float", "--level", "quick")
-    assert {cell["op"]: cell["status"] for cell in result.report["cells"]} == {"Div": "certified", "Conv": "untested"}
+    assert {cell["op"]: cell["status"] for cell in result.report["cells"]} == {
+        "Div": "certified",
+        "Conv": "unsupported",
+    }
 
 
 def test_results_do_not_depend_on_the_number_of_jobs(opcert):
@@ -50,6 +53,29 @@ def test_list_names_the_cases_that_certify_runs_and_levels_nest(opcert):
     assert set(ids["quick"]) < set(ids["standard"]) < set(ids["thorough"])
     assert not set(ids["standard"]) & set(opcert("list", "--cases", *ONE_CELL, "--seed", "2").stdout.split())
     assert re.search(r"Upsample +10 +10-27 +unreachable", opcert("list", "--op", "Upsample").stdout)
+
+
+def test_list_has_cases_for_every_cell_or_says_why_not(opcert):
+    lines = opcert("list").stdout.splitlines()
+    assert re.fullmatch(
+        r"\d+ cases at level standard in \d+ cells; \d+ cells are unreachable, and 0 untested", lines[-1]
+    )
+    assert all(line.endswith(")") for line in lines[:-1] if " unreachable " in line)
+
+
+def test_a_type_names_its_tensor_unless_the_operator_takes_only_containers(opcert):
+    def types(op, names):
+        return {name.split("-")[2] for name in opcert("list", "--cases", "--op", op, "--type", names).stdout.split()}
+
+    assert types("Identity", "float") == {"float"}
+    assert types("Identity", "seq_float,optional_seq_int8") == {"seq_float", "optional_seq_int8"}
+    assert types("SequenceAt", "float") == {"seq_float"}
+
+
+def test_no_shrink_reports_failures_and_saves_none(opcert):
+    result = opcert("certify", *ONE_CELL, *mutant("is-a-little-off"), "--no-shrink")
+    assert (result.status, len(result.report["findings"])) == (1, 1)
+    assert not (result.out / "failures").exists()
 
 
 def test_a_failure_shows_where_what_and_a_command_that_replays_it(opcert, tmp_path):
@@ -91,6 +117,14 @@ def test_a_new_run_replaces_old_reproducers_and_nothing_else(opcert, tmp_path):
     (folder / "notes.txt").write_text("mine")
     assert opcert("certify", *ONE_CELL, "--out", "out").status == 0
     assert [path.name for path in folder.iterdir()] == ["notes.txt"]
+
+
+def test_run_replaces_old_reproducers_unless_it_is_running_them(opcert):
+    failures = opcert("certify", *ONE_CELL, *mutant("is-a-little-off"), "--out", "out").out / "failures"
+    assert opcert("run", failures, "--out", "out").status == 0
+    assert failures.exists()
+    assert opcert("run", ROOT / "data" / "golden" / "division", "--out", "out").status == 0
+    assert not failures.exists()
 
 
 def test_an_advisory_fails_only_under_strict(opcert):
@@ -172,7 +206,7 @@ def test_replay_shows_the_lowering(opcert):
         (["certify", "--opset", "18-11"], "backwards"),
         (["certify", "--opset", "99"], "not an opset"),
         (["certify", "--op", "RoiAlign", "--opset", "7"], "nothing is selected"),
-        (["certify", "--op", "Conv"], "no cases"),
+        (["certify", "--op", "Upsample", "--opset", "10"], "no cases"),
         (["certify", "--shard", "0/3"], "I from 1"),
         (["certify", "--jobs", "0"], "--jobs"),
         (["certify", "--timeout", "nan"], "--timeout"),

@@ -30,10 +30,10 @@ def test_declining_a_hard_case_breaks_the_claim_unless_the_claim_says_so(opcert,
     assert honest.report["claims"][0]["empty_tensors"] is False
 
 
-def test_a_claimed_cell_without_cases_is_not_certified(certify):
+def test_a_claimed_cell_that_the_port_lacks_is_not_certified(certify):
     result = certify([DIV, {"op": "Conv", "opsets": "22", "types": "float"}])
     assert result.status == 1
-    assert "Claimed but untested: Conv" in result.stdout
+    assert "Claimed but unsupported: Conv" in result.stdout
 
 
 def test_a_narrow_claim_is_tested_deeply_and_only_within_its_restrictions(opcert, certify):
@@ -60,6 +60,13 @@ def test_a_first_claim_holds_what_was_certified_and_nothing_else(opcert, tmp_pat
     }
     assert opcert(*arguments, "--claim", "claim.json").status == 0
     opcert(*arguments, "--write-claim", "claim.json").assert_could_not_run("never overwritten")
+
+
+def test_a_first_claim_names_sequences_and_optionals(opcert, tmp_path):
+    arguments = ["certify", "--op", "Identity", "--opset", "16", "--level", "quick", "--port", "reference"]
+    first = opcert(*arguments, "--write-claim", "claim.json")
+    assert "optional_seq_float" in json.loads((tmp_path / "claim.json").read_text())["claims"][0]["types"]
+    assert opcert(*arguments, "--claim", "claim.json").verdicts == first.verdicts
 
 
 @pytest.mark.parametrize(

@@ -1,38 +1,55 @@
 """The reference and the device against answers that come from elsewhere."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from conftest import OFFICIAL_TESTS, ROOT, write_case
+from conftest import DEVICE_CLAIM, OFFICIAL_TESTS, ROOT, write_case
 
-CORE = {"Reshape", "SplitToSequence", "RoiAlign", "Resize", "Upsample", "Div"}
+DEVICE_OPERATORS = {entry["op"] for entry in json.loads(DEVICE_CLAIM.read_text())["claims"]}
+WAIVERS = dict(
+    line.split("\t") for line in (ROOT / "data" / "official-waivers.tsv").read_text().splitlines() if line[0] != "#"
+)
 
-pytestmark = pytest.mark.parametrize("port", ["reference", "device"])
+both_ports = pytest.mark.parametrize("port", ["reference", "device"])
 
 
-def is_covered(folder):
+def is_standard(folder):
+    model = onnx.load(f"{folder}/model.onnx")
+    return all(node.domain in ("", "ai.onnx") for node in model.graph.node)
+
+
+def is_on_device(folder):
     nodes = onnx.load(f"{folder}/model.onnx").graph.node
     modes = [a.s for node in nodes if node.op_type != "RoiAlign" for a in node.attribute if a.name == "mode"]
-    return all(node.op_type in CORE for node in nodes) and all(mode == b"nearest" for mode in modes)
+    return all(node.op_type in DEVICE_OPERATORS for node in nodes) and all(mode == b"nearest" for mode in modes)
 
 
-@pytest.mark.parametrize(
-    ("suite", "covered"), [(OFFICIAL_TESTS, 42), (ROOT / "data" / "field-cases", 7)], ids=["official", "field"]
-)
-def test_passes_what_is_covered_and_declines_the_rest(opcert, port, suite, covered):
-    verdicts = opcert("run", suite, "--port", port, "--strict").verdicts
-    assert verdicts == {folder: "pass" if is_covered(folder) else "unsupported" for folder in verdicts}
-    assert list(verdicts.values()).count("pass") == covered
+def test_the_reference_passes_the_official_tests_but_for_the_waived(opcert):
+    suites = [OFFICIAL_TESTS / name for name in ("node", "simple", "pytorch-converted", "pytorch-operator")]
+    verdicts = opcert("run", *suites, "--port", "reference", "--strict").verdicts
+    standard = {folder: verdict for folder, verdict in verdicts.items() if is_standard(folder)}
+    assert len(standard) == 1877
+    assert {Path(folder).name for folder, verdict in standard.items() if verdict != "pass"} == set(WAIVERS)
+    assert {verdict for folder, verdict in verdicts.items() if folder not in standard} <= {"unsupported"}
 
 
-def test_passes_the_golden_data(opcert, port):
-    golden = ROOT / "data" / "golden"
-    manifest = json.loads((golden / "manifest.json").read_text())
-    assert opcert("run", golden, "--port", port, "--strict").verdicts == {
-        str(golden / name): "pass" for name in manifest
-    }
+def test_the_reference_passes_the_field_cases_and_the_golden_data(opcert):
+    verdicts = opcert("run", ROOT / "data", "--port", "reference", "--strict").verdicts
+    manifests = (ROOT / "data" / "golden").glob("*/manifest.json")
+    golden = {str(path.parent / name) for path in manifests for name in json.loads(path.read_text())}
+    assert set(verdicts.values()) == {"pass"}
+    assert golden < set(verdicts)
+    assert len(verdicts) == len(golden) + 13
+
+
+@pytest.mark.parametrize("suite", [OFFICIAL_TESTS, ROOT / "data"], ids=["official", "data"])
+def test_the_device_passes_what_it_has_and_declines_the_rest(opcert, suite):
+    verdicts = opcert("run", suite, "--strict").verdicts
+    assert verdicts == {folder: "pass" if is_on_device(folder) else "unsupported" for folder in verdicts}
+    assert list(verdicts.values()).count("pass") >= 42
 
 
 # The first three are published with torch_npu's and MindSpore's tests. The rest follow from docs/operators.md.
@@ -57,6 +74,7 @@ ROI_ALIGN_VECTORS = [
 ]
 
 
+@both_ports
 def test_reproduces_the_roi_align_vectors(opcert, tmp_path, port):
     features = np.arange(1, 37, dtype=np.float32).reshape(1, 1, 6, 6)
     for i, (first, second, scale, samples, modes, output) in enumerate(ROI_ALIGN_VECTORS):
@@ -84,6 +102,7 @@ UPSAMPLE_VECTORS = [
 ]
 
 
+@both_ports
 def test_reproduces_the_upsample_nearest_vectors(opcert, tmp_path, port):
     for i, (length, argument, *sources) in enumerate(UPSAMPLE_VECTORS):
         for exact, indices in zip((1, 0), sources):

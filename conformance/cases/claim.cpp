@@ -7,7 +7,7 @@ namespace {
 
 bool has_cell(const Claim::Entry& entry, const Schema& schema, int64_t opset, const CellType& type) {
   return entry.cells.has_op(schema.domain, schema.name) && entry.cells.has_opset(opset) &&
-         entry.cells.has_type(type.element);
+         entry.cells.has_type(&schema, type);
 }
 
 bool allows_shape(const Restrictions& limits, const Shape& shape) {

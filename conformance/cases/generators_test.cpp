@@ -3,6 +3,7 @@
 #include "conformance/cases/case.h"
 #include "conformance/cases/plan.h"
 #include "reference/engine/onnx_library.h"
+#include "reference/values/files.h"
 #include "reference/values/onnx_io.h"
 #include "reference/values/text.h"
 
@@ -52,27 +53,24 @@ TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
 }
 
 // An id must name the same case on every machine and in every release. If a generator, or a helper that it
-// uses, has to change, raise its version and record the new digest under the new name.
+// uses, has to change, raise its version and record the new digest: OPCERT_RECORD_DIGESTS=1 writes the file.
 TEST(Generators, CasesChangeOnlyWithTheirVersion) {
   std::map<std::string, uint64_t> digests;
-  const Selection selection{
-      .types = {ElementType::float32, ElementType::float16, ElementType::int64, ElementType::string}};
-  for_each_case(select_schemas(selection), Level::quick, [&](const CaseId& id, const Case& test) {
-    uint64_t& digest = digests[fmt::format("{} g{}", id.schema->name, find_generator(*id.schema)->version)];
+  using enum ElementType;
+  std::vector<SelectedSchema> schemas =
+      select_schemas({.types = {float32, float16, int64, uint8, boolean, string}});
+  // Its files come from the encoders that are installed.
+  std::erase_if(schemas, [](const SelectedSchema& entry) { return entry.schema->name == "ImageDecoder"; });
+  for (SelectedSchema& entry : schemas) entry.opsets.resize(1);
+  for_each_case(schemas, Level::quick, [&](const CaseId& id, const Case& test) {
+    uint64_t& digest = digests[fmt::format("{}\tg{}", id.schema->name, find_generator(*id.schema)->version)];
     digest = digest_of(digest, test);
   });
-  const std::map<std::string, uint64_t> recorded{
-      {"Div g1", 0x836a710a66968528},
-      {"Divide g1", 0x93b03283d72c6ff5},
-      {"NPURoiAlign g1", 0xf1794e76f89f2d5e},
-      {"Reshape g1", 0x764ec656e6f67e9e},
-      {"Resize g1", 0x2d96a2a7b099b06d},
-      {"RoiAlign g1", 0x8fcb919c941b695f},
-      {"SplitToSequence g1", 0x29a1a75f70caff32},
-      {"Upsample g1", 0x4c07372ffb947900},
-      {"UpsampleNearest g1", 0x9692814319c0a217},
-  };
-  EXPECT_EQ(digests, recorded);
+  std::string text;
+  for (const auto& [name, digest] : digests) text += fmt::format("{}\t{:016x}\n", name, digest);
+  constexpr const char* kRecord = "conformance/cases/digests.tsv";
+  if (std::getenv("OPCERT_RECORD_DIGESTS") != nullptr) write_file(kRecord, text);
+  EXPECT_EQ(text, read_file(kRecord, kMaxSettingsBytes));
 }
 
 TEST(Generators, AnIdAloneRebuildsItsCaseUnderAnyProfile) {

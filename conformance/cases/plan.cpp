@@ -30,6 +30,13 @@ int64_t opset_number(std::string_view text, std::string_view item) {
   return opset;
 }
 
+bool is_container_name(std::string_view name) {
+  for (const std::string_view prefix : {"optional_", "seq_"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return element_type_named(name).has_value();
+}
+
 // For one cell at the standard level, before the generator's weight.
 uint64_t standard_count(Theme theme) { return theme == Theme::basic ? 12 : 6; }
 
@@ -84,6 +91,10 @@ void Selection::add_types(std::string_view list) {
       types.insert(*type);
       continue;
     }
+    if (is_container_name(name)) {
+      container_types.emplace(name);
+      continue;
+    }
     std::vector<std::string> names;
     for (const ElementType type : all_element_types()) names.emplace_back(name_of(type));
     const std::string_view meant = name == "float32" ? "float" : name == "float64" ? "double" : name;
@@ -95,6 +106,16 @@ bool Selection::has_op(std::string_view domain, std::string_view name) const {
   return ops.empty() || ops.contains(name) || ops.contains(fmt::format("{}.{}", domain, name));
 }
 
+bool Selection::has_type(const Schema* schema, const CellType& type) const {
+  if (has_all_types()) return true;
+  if (!type.sequence && !type.optional) return types.contains(type.element);
+  if (container_types.contains(type.name())) return true;
+  const TypeConstraint* constraint = schema != nullptr ? schema->cell_constraint() : nullptr;
+  return types.contains(type.element) &&
+         (constraint == nullptr ||
+          std::ranges::count(constraint->allowed, to_text(ValueType{.element = type.element})) == 0);
+}
+
 std::vector<SelectedSchema> select_schemas(const Selection& selection) {
   std::vector<SelectedSchema> selected;
   for (const Schema& schema : all_schemas()) {
@@ -104,7 +125,7 @@ std::vector<SelectedSchema> select_schemas(const Selection& selection) {
     for (int64_t opset = first; opset <= schema.last_opset; ++opset) {
       if (selection.has_opset(opset)) entry.opsets.push_back(opset);
     }
-    std::erase_if(entry.types, [&](const CellType& type) { return !selection.has_type(type.element); });
+    std::erase_if(entry.types, [&](const CellType& type) { return !selection.has_type(&schema, type); });
     if (!entry.opsets.empty() && !entry.types.empty()) selected.push_back(std::move(entry));
   }
   return selected;

@@ -14,6 +14,8 @@ struct Selection {
   std::set<std::string, std::less<>> ops;
   std::set<int64_t> opsets;
   std::set<ElementType> types;
+  // Sequences and optionals, such as "seq_float".
+  std::set<std::string, std::less<>> container_types;
 
   // Each takes a list as the command line has it, and throws InputError.
   void add_ops(std::string_view list);
@@ -22,7 +24,10 @@ struct Selection {
 
   bool has_op(std::string_view domain, std::string_view name) const;
   bool has_opset(int64_t opset) const { return opsets.empty() || opsets.contains(opset); }
-  bool has_type(ElementType type) const { return types.empty() || types.contains(type); }
+  bool has_all_types() const { return types.empty() && container_types.empty(); }
+  // An element type stands for its tensor, or for its sequences and optionals where `schema` takes only
+  // those.
+  bool has_type(const Schema* schema, const CellType& type) const;
 };
 
 // One version of an operator, with the opsets and types of it that are selected.

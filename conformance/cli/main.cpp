@@ -80,7 +80,7 @@ void add_selection_options(CLI::App& command, Options& options) {
   command.option_defaults()->group("Selection");
   add_repeatable(command, "--op", options.ops, "LIST", "Operators, such as Div,Resize");
   add_repeatable(command, "--opset", options.opsets, "LIST", "Opsets, such as 11-18");
-  add_repeatable(command, "--type", options.types, "LIST", "Element types, such as float,float16");
+  add_repeatable(command, "--type", options.types, "LIST", "Types, such as float,float16,seq_float");
 }
 
 void add_level_option(CLI::App& command, Options& options) {
@@ -106,11 +106,15 @@ void add_claim_option(CLI::App& command, Options& options) {
       ->type_name("FILE");
 }
 
-void add_run_options(CLI::App& command, Options& options) {
-  command.option_defaults()->group("The run");
+void add_jobs_option(CLI::App& command, Options& options) {
   command.add_option("-j,--jobs", options.jobs, "Workers (default: one for each core)")
       ->type_name("N")
       ->transform(from_to(1, 256));
+}
+
+void add_run_options(CLI::App& command, Options& options) {
+  command.option_defaults()->group("The run");
+  add_jobs_option(command, options);
   command.add_option("--out", options.out, "Write report.json, cases.jsonl and failures/ here")
       ->type_name("DIR");
 }
@@ -188,9 +192,22 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_claim_option(fuzz, options);
   add_run_options(fuzz, options);
 
+  CLI::App& exporting = add("export", export_command,
+                            "Write generated cases, with their outputs, in the ONNX backend-test layout",
+                            "opcert export --op Conv --type float --level quick --out cases");
+  exporting.add_option("--out", options.out, "Receives a folder for each case")->required()->type_name("DIR");
+  exporting.add_option("--profile", options.profile, "The arithmetic that the tolerances have to admit")
+      ->type_name("FILE");
+  add_jobs_option(exporting, options);
+  add_selection_options(exporting, options);
+  add_level_option(exporting, options);
+  add_seed_option(exporting, options, "Another seed gives other cases (default 1)");
+  add_shard_option(exporting, options);
+
   CLI::App& list =
       add("list", list_command, "Show operators, versions, types and cases", "opcert list --op Resize");
-  list.add_flag("--all", options.list_all, "Include the operators that have no cases");
+  // Every cell is listed anyway; scripts may still pass it.
+  list.add_flag("--all")->group("");
   list.add_flag("--cases", options.list_cases, "Print the id of every case, and nothing else");
   add_selection_options(list, options);
   add_level_option(list, options);

@@ -50,7 +50,6 @@ struct Options {
   // fuzz
   double seconds = 60;
   // list
-  bool list_all = false;
   bool list_cases = false;
 };
 
@@ -59,6 +58,7 @@ int certify_command(const Options& options);
 int fuzz_command(const Options& options);
 int run_command(const Options& options);
 int replay_command(const Options& options);
+int export_command(const Options& options);
 int list_command(const Options& options);
 int preload_command(const Options& options);
 

@@ -2,6 +2,7 @@
 
 #include "conformance/cli/session.h"
 #include "conformance/cli/stored_standard.h"
+#include "conformance/runner/generated.h"
 #include "reference/values/text.h"
 
 namespace opcert {
@@ -10,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The type of the node's cell, where the graph declares it.
-std::optional<ElementType> cell_type(const GraphNode& node, const Model& model) {
+std::optional<CellType> cell_type(const GraphNode& node, const Model& model) {
   const Schema* schema = schema_in_force(node.domain, node.op_type, model.opset(node.domain));
   const TypeConstraint* constraint = schema != nullptr ? schema->cell_constraint() : nullptr;
   if (constraint == nullptr) return std::nullopt;
@@ -19,10 +20,11 @@ std::optional<ElementType> cell_type(const GraphNode& node, const Model& model) 
     for (size_t i = 0; i < std::min(names->size(), parameters->size()); ++i) {
       if ((*parameters)[i].type != constraint->name) continue;
       if (const auto constant = model.initializers.find((*names)[i]); constant != model.initializers.end())
-        return constant->second.type();
+        return CellType{constant->second.type()};
       for (const auto* declared : {&model.inputs, &model.outputs}) {
         const auto found = std::ranges::find(*declared, (*names)[i], &NamedType::name);
-        if (found != declared->end()) return found->type.element;
+        if (found != declared->end())
+          return CellType{found->type.element, found->type.sequence, found->type.optional};
       }
     }
   }
@@ -31,12 +33,13 @@ std::optional<ElementType> cell_type(const GraphNode& node, const Model& model) 
 
 // A case that cannot be read stays selected, since nothing says that it should not be.
 bool is_selected(const fs::path& folder, const Selection& selection) {
-  if (selection.ops.empty() && selection.opsets.empty() && selection.types.empty()) return true;
+  if (selection.ops.empty() && selection.opsets.empty() && selection.has_all_types()) return true;
   try {
     const Model model = load_case_model(folder);
     return std::ranges::all_of(model.nodes, [&](const GraphNode& node) {
       return selection.has_op(node.domain, node.op_type) && selection.has_opset(model.opset(node.domain)) &&
-             selection.has_type(cell_type(node, model).value_or(model.outputs[0].type.element));
+             selection.has_type(schema_in_force(node.domain, node.op_type, model.opset(node.domain)),
+                                cell_type(node, model).value_or(CellType{model.outputs[0].type.element}));
     });
   } catch (const InputError&) {
     return true;
@@ -76,6 +79,13 @@ void require_a_readable_case(const std::vector<fs::path>& folders) {
   raise<InputError>("none of the {} cases can be read; the first: {}", folders.size(), first_cause);
 }
 
+// The failures of an earlier run may be just what is being run.
+bool lies_within(const std::vector<fs::path>& folders, const fs::path& out) {
+  const fs::path root = fs::weakly_canonical(fs::absolute(out));
+  return std::ranges::any_of(
+      folders, [&](const fs::path& folder) { return *fs::relative(folder, root).begin() != ".."; });
+}
+
 void describe_model(const Model& model, CaseRecord& record) {
   if (model.nodes.size() != 1) {
     record.op = "(graph)";
@@ -86,7 +96,7 @@ void describe_model(const Model& model, CaseRecord& record) {
   record.domain = node.domain;
   record.op = node.op_type;
   record.opset = model.opset(node.domain);
-  if (const auto type = cell_type(node, model)) record.type = name_of(*type);
+  if (const auto type = cell_type(node, model)) record.type = type->name();
 }
 
 int severity(Verdict verdict) { return is_failure(verdict) ? 2 : verdict == Verdict::pass ? 0 : 1; }
@@ -131,6 +141,7 @@ int run_command(const Options& options) {
   if (folders.empty()) raise<InputError>("nothing is selected: no stored case fits the selection");
   require_a_readable_case(folders);
 
+  if (!options.out.empty() && !lies_within(folders, options.out)) remove_reproducers(options.out);
   Session session(options, "run", std::min(options.jobs, folders.size()));
   if (options.accuracy != "cann") session.header().accuracy = "stored";
   return exit_status(session.run({

@@ -37,6 +37,11 @@ AttributeValue attribute_value(const JsonField& field, AttributeType type) {
   if (type == AttributeType::integer) return field.integer();
   if (type == AttributeType::string) return field.text();
   if (type == AttributeType::real && field.raw().is_number()) return field.raw().get<float>();
+  if (type == AttributeType::strings) {
+    Names texts;
+    for (const JsonField& item : field.items()) texts.push_back(item.text());
+    return texts;
+  }
   if (type != AttributeType::integers)
     field.refuse(fmt::format("expected a value for an attribute of type {}", type));
   std::vector<int64_t> list;
@@ -101,13 +106,16 @@ Restrictions parse_restrictions(const JsonField& entry, const std::vector<Select
 void check_exists(const JsonField& entry, const Selection& cells,
                   const std::vector<SelectedSchema>& schemas) {
   if (schemas.empty()) entry.refuse("the operator has no such opset and type (see opcert list)");
-  for (const ElementType type : cells.types) {
-    const auto has_it = [&](const SelectedSchema& version) {
-      return std::ranges::count(version.types, type, &CellType::element) > 0;
-    };
-    if (std::ranges::none_of(schemas, has_it))
-      entry.at("types").refuse(fmt::format("the operator does not take {} at these opsets", type));
+  std::set<std::string, std::less<>> missing = cells.container_types;
+  for (const ElementType type : cells.types) missing.emplace(name_of(type));
+  for (const SelectedSchema& version : schemas) {
+    for (const CellType& type : version.types) {
+      missing.erase(type.name());
+      missing.erase(std::string(name_of(type.element)));
+    }
   }
+  if (!missing.empty())
+    entry.at("types").refuse(fmt::format("the operator does not take {} at these opsets", *missing.begin()));
 }
 
 Claim::Entry parse_entry(const JsonField& entry) {

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include "conformance/runner/own_files.h"
+#include "conformance/settings/claim_file.h"
 #include "conformance/settings/profile_file.h"
 #include "conformance/shrink/shrink.h"
 #include "reference/values/text.h"
@@ -16,7 +17,8 @@ rc::Seq<DrawnCase> simpler_cases(const DrawnCase& drawn) {
                              Choices choices(tape);
                              auto test = draw_case(id, choices, device_profile());
                              // Tapes are ordered, so shrinking comes to an end.
-                             if (!test || choices.tape() >= before) return rc::Nothing;
+                             if (!test || choices.tape() >= before || !device_claim().covers(id, *test))
+                               return rc::Nothing;
                              return DrawnCase{id, choices.tape(), std::move(*test)};
                            });
 }
@@ -30,10 +32,14 @@ void showValue(const DrawnCase& drawn, std::ostream& out) {
 rc::Gen<DrawnCase> cases_of(const Selection& selection, const std::function<bool(Theme)>& wanted) {
   const Plan plan(select_schemas(selection), Level::standard, 0);
   return [plan, wanted](rc::Random random, int) {
-    CaseId id = plan[random.next() % plan.size()];
-    while (!wanted(id.theme)) id = plan[random.next() % plan.size()];
-    id.seed = random.next() % 1'000'000'000;
-    GeneratedCase generated = generate_case(id, device_profile());
+    CaseId id;
+    GeneratedCase generated;
+    do {
+      do id = plan[random.next() % plan.size()];
+      while (!wanted(id.theme));
+      id.seed = random.next() % 1'000'000'000;
+      generated = generate_case(id, device_profile());
+    } while (!device_claim().covers(id, generated.test));
     return rc::shrinkable::shrinkRecur(DrawnCase{id, std::move(generated.tape), std::move(generated.test)},
                                        simpler_cases);
   };
@@ -50,6 +56,11 @@ rc::Gen<DrawnCase> cases_of(std::string_view ops, std::string_view opsets, std::
 PortClient& device() {
   static PortClient client(own_port("device"));
   return client;
+}
+
+const Claim& device_claim() {
+  static const Claim claim = read_claim(OPCERT_DEVICE_CLAIM);
+  return claim;
 }
 
 const Profile& device_profile() {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <ostream>
 
-#include "conformance/cases/plan.h"
+#include "conformance/cases/claim.h"
 #include "conformance/runner/port_client.h"
 
 // The certification generators as RapidCheck generators, and the device to try them on.
@@ -26,6 +26,7 @@ rc::Gen<DrawnCase> cases_of(const Selection& selection, const std::function<bool
 rc::Gen<DrawnCase> cases_of(std::string_view ops, std::string_view opsets = "", std::string_view types = "");
 
 PortClient& device();
+const Claim& device_claim();
 const Profile& device_profile();
 
 }  // namespace opcert::properties

@@ -38,16 +38,15 @@ Tensor& first_operand(Case& test) {
   return constant != test.model.initializers.end() ? constant->second : test.inputs[0].tensor;
 }
 
-std::vector<std::string> operators_with_cases() {
+std::vector<std::string> device_operators() {
   std::set<std::string> names;
-  for (const Schema& schema : all_schemas()) {
-    if (find_generator(schema) != nullptr) names.insert(schema.name);
-  }
+  for (const SelectedSchema& entry : device_claim().within(select_schemas({})))
+    names.insert(entry.schema->name);
   return {names.begin(), names.end()};
 }
 
 class EveryOperator : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Device, EveryOperator, testing::ValuesIn(operators_with_cases()),
+INSTANTIATE_TEST_SUITE_P(Device, EveryOperator, testing::ValuesIn(device_operators()),
                          [](const auto& named) { return named.param; });
 
 TEST_P(EveryOperator, AgreesWithTheReference) {
@@ -75,6 +74,7 @@ TEST_P(EveryOperator, GivesTheSameBitsOnOneThreadAndOnMany) {
   for (uint64_t i = 0; i < plan.size(); ++i) {
     if (plan[i].theme != Theme::large) continue;
     const Case test = generate_case(plan[i], {}).test;
+    if (!device_claim().covers(plan[i], test)) continue;
     EXPECT_TRUE(identical(on_device(test, one), on_device(test, many))) << plan[i].text();
     ++compared;
   }

@@ -17,7 +17,7 @@ using testing::ThrowsMessage;
 // One node on constant inputs. An undefined tensor is an omitted input.
 Model single(const Text& op, int64_t opset, const std::vector<Tensor>& inputs,
              std::vector<Attribute> attributes = {}, const Text& domain = "ai.onnx") {
-  Model model{.opsets = {{domain, opset}}, .outputs = {{"y"}}};
+  Model model{{.outputs = {{"y"}}}, {{domain, opset}}};
   GraphNode node{"n", domain, op, {}, {"y"}, std::move(attributes)};
   for (const Tensor& input : inputs) {
     node.inputs.push_back(input.type() == undefined ? "" : "x" + std::to_string(node.inputs.size()));

@@ -92,10 +92,10 @@ TEST(OnnxFiles, AHugeShapeWithoutDataIsRefusedBeforeAllocating) {
 }
 
 TEST(OnnxFiles, NoTruncationOfAModelIsAccepted) {
-  const Model model{.opsets = {{"ai.onnx", 14}},
-                    .inputs = {{"a", {.element = float32}}},
-                    .outputs = {{"c", {.element = float32}}},
-                    .nodes = {{.op_type = "Div", .inputs = {"a", "a"}, .outputs = {"c"}}}};
+  const Model model{{.inputs = {{"a", {.element = float32}}},
+                     .outputs = {{"c", {.element = float32}}},
+                     .nodes = {{.op_type = "Div", .inputs = {"a", "a"}, .outputs = {"c"}}}},
+                    {{"ai.onnx", 14}}};
   const std::string bytes = serialize_model(model);
   EXPECT_EQ(parse_model(bytes).model.nodes.at(0).op_type, "Div");
   for (size_t size = 0; size < bytes.size(); ++size)

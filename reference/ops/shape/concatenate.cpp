@@ -1,5 +1,6 @@
 #include "reference/ops/shape/concatenate.h"
 
+#include "reference/ops/common/axes.h"
 #include "reference/values/errors.h"
 
 namespace opcert {
@@ -42,6 +43,21 @@ Expected concatenate(const std::vector<const Expected*>& parts, int64_t axis) {
     }
   }
   return result;
+}
+
+Expected stack(const std::vector<const Expected*>& parts, int64_t spelled_axis) {
+  require(!parts.empty(), "there is nothing to stack");
+  Shape shape = parts[0]->shape();
+  const int64_t axis = normalize_axis(spelled_axis, std::ssize(shape) + 1);
+  shape.insert(shape.begin() + axis, 1);
+  std::vector<Expected> raised(parts.size());
+  std::vector<const Expected*> pointers(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    require(parts[i]->shape() == parts[0]->shape(), "shapes {} and {} cannot be stacked",
+            to_text(parts[0]->shape()), to_text(parts[i]->shape()));
+    pointers[i] = &(raised[i] = parts[i]->reshaped(shape));
+  }
+  return concatenate(pointers, axis);
 }
 
 }  // namespace opcert

@@ -10,4 +10,7 @@ namespace opcert {
 // they agree in type, in rank and in the length of every other axis.
 Expected concatenate(const std::vector<const Expected*>& parts, int64_t axis);
 
+// The same along a new axis, which is counted among those of the result, from the back if it is negative.
+Expected stack(const std::vector<const Expected*>& parts, int64_t spelled_axis);
+
 }  // namespace opcert
