@@ -26,6 +26,8 @@ Real true_value(Elementary function, Real x) {
       return 1 / (1 + std::exp(-x));
     case Elementary::erf:
       return std::erf(x);
+    case Elementary::reciprocal:
+      return 1 / x;
     default:
       return std::max<Real>(x, 0) + std::log1p(std::exp(-std::fabs(x)));
   }
@@ -43,6 +45,8 @@ Real portable_error(const Arithmetic& arithmetic, Elementary function, Real x, R
   switch (function) {
     case Elementary::sqrt:
       return 4 * r;
+    case Elementary::reciprocal:
+      return 2 * r;
     case Elementary::exp:
       return weighted(r, (half ? 1 : 3) + 2 * std::fabs(x));
     case Elementary::log:
@@ -89,9 +93,12 @@ Real wgsl_error(const Arithmetic& arithmetic, Elementary function, Real size) {
 }
 
 std::optional<Real> precise_error(const Arithmetic& arithmetic, Elementary function, Real r) {
+  const Real one_rounding = arithmetic.truncates() ? 1 : 0.5L;
   switch (function) {
     case Elementary::sqrt:
-      return arithmetic.opencl_error(r, arithmetic.truncates() ? 1 : 0.5L, 3, 1.5L);
+      return arithmetic.opencl_error(r, one_rounding, 3, 1.5L);
+    case Elementary::reciprocal:
+      return arithmetic.opencl_error(r, one_rounding, 2.5L, 1);
     case Elementary::exp:
     case Elementary::log:
       return arithmetic.opencl_error(r, 3, 3, 2);
@@ -124,12 +131,19 @@ Real error_of(const Arithmetic& arithmetic, Elementary function, Real x, Real re
 
 Bounded at_point(const Arithmetic& arithmetic, Elementary function, Real x) {
   const Real result = true_value(function, x);
+  const FloatFormat& format = arithmetic.format();
+  if (function == Elementary::exp && std::isinf(result) && std::isfinite(x))
+    return beyond_every_format(arithmetic, result);
   if (!std::isfinite(result)) return Bounded::exactly(result);
+  // WGSL says nothing once the exponentials behind its tanh overflow.
+  if (function == Elementary::tanh && arithmetic.grade() == Grade::wgsl &&
+      std::exp(std::fabs(x)) > format.largest())
+    return Bounded::anything(result);
   Bounded range = Bounded::around(result, error_of(arithmetic, function, x, result));
-  // Its relative bound passes 1 only where the result overflows or vanishes anyway.
   if (function == Elementary::exp || function == Elementary::sqrt) range.low = std::max<Real>(range.low, 0);
-  if (function == Elementary::exp && x > 2 * std::ilogb(arithmetic.format().largest()))
-    range.low = std::max(range.low, result / 2);
+  // The bound of exp passes 100% for large arguments. It stands for an error in the argument, which can only
+  // scale the result.
+  if (function == Elementary::exp) range.low = std::max(range.low, result / 16 - format.ulp(result / 16));
   return range;
 }
 
@@ -148,14 +162,17 @@ void include_peaks(const Arithmetic& arithmetic, Elementary function, const Boun
 
 Bounded power_at(const Arithmetic& arithmetic, Real base, Real exponent) {
   const Real result = std::pow(base, exponent);
+  const bool by_logarithm = arithmetic.grade() == Grade::tosa || arithmetic.grade() == Grade::wgsl;
+  if (by_logarithm && base < 0) return Bounded::anything(result);
+  // C fixes the results of the other operands, and the formula below would lose them to 0 times infinity.
+  const bool ordinary = base != 0 && std::isfinite(base) && std::isfinite(exponent);
+  if (ordinary && std::isinf(result)) return beyond_every_format(arithmetic, result);
   if (!std::isfinite(result)) return Bounded::exactly(result);
   const Real r = std::fabs(result);
   if (arithmetic.grade() == Grade::precise)
     return Bounded::around(result, arithmetic.opencl_error(r, 16, 16, 4));
   const FloatFormat& format = arithmetic.format();
-  // C fixes these results, and the formula below would lose them to 0 times infinity.
-  if (base == 0 || !std::isfinite(base) || !std::isfinite(exponent))
-    return Bounded::around(result, format.ulp(r));
+  if (!ordinary) return Bounded::around(result, format.ulp(r));
   const Real logarithm = std::fabs(std::log(std::fabs(base)));
   const Real drift =
       std::fabs(exponent) * (portable_error(arithmetic, Elementary::log, base, logarithm) + 3 * logarithm);
@@ -164,22 +181,25 @@ Bounded power_at(const Arithmetic& arithmetic, Real base, Real exponent) {
   const Real low = std::max<Real>(r * std::exp(-t) - format.ulp(r), 0);
   const Real high = r + weighted(r, std::expm1(t)) + format.ulp(r);
   const Bounded size{.value = r, .low = low, .high = high};
-  return result < 0 ? size.negated() : size;
+  return std::signbit(result) ? size.negated() : size;
 }
 
 }  // namespace
 
+Bounded beyond_every_format(const Arithmetic& arithmetic, Real infinity) {
+  Bounded range = Bounded::exactly(infinity);
+  if (arithmetic.truncates())
+    range.include(Bounded::exactly(std::copysign(arithmetic.format().largest(), infinity)));
+  return range;
+}
+
 Bounded apply(const Arithmetic& arithmetic, Elementary function, const Bounded& x) {
-  Bounded range = at_point(arithmetic, function, x.value);
-  if (x.low == x.value && x.high == x.value && !x.may_be_nan) return arithmetic.finish(range);
-  range.may_be_nan |= x.may_be_nan;
-  if (!x.has_numbers()) return range;
-  range.include(at_point(arithmetic, function, x.low));
-  range.include(at_point(arithmetic, function, x.high));
-  if (function == Elementary::sin || function == Elementary::cos) {
-    include_peaks(arithmetic, function, x, range);
-  } else if (x.includes(0)) {
-    range.include(at_point(arithmetic, function, 0));
+  Bounded range =
+      range_between_turns(x, {0}, [&](Real point) { return at_point(arithmetic, function, point); });
+  if (x.low < x.high) {
+    if (function == Elementary::sin || function == Elementary::cos)
+      include_peaks(arithmetic, function, x, range);
+    if (function == Elementary::reciprocal && x.includes(0)) return Bounded::anything(range.value);
   }
   return arithmetic.finish(range);
 }

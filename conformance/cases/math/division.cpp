@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "conformance/cases/broadcasting.h"
 
@@ -43,6 +44,28 @@ void div(Draft& draft) {
   draft.input(b);
 }
 
+// As move_near_multiples: rounding the product leaves it just beside a multiple, or on one.
+void round_to_multiples(Tensor& dividends, const Tensor& divisors) {
+  for (int64_t i = 0; i < dividends.size() && divisors.size() > 0; ++i)
+    dividends.set_real(i, std::rint(8 * dividends.real(i)) * divisors.real(i % divisors.size()));
+}
+
+void mod(Draft& draft) {
+  if (is_integer(draft.type())) {
+    draft.optional_flag("fmod");
+    div(draft);
+    return;
+  }
+  draft.attribute("fmod", int64_t{1});
+  const auto [a_shape, b_shape] = broadcast_pair(draft);
+  Tensor a = draft.one_in("wide dividends", 4) ? draft.filled("A", draft.type(), a_shape, Fill::wide)
+                                               : draft.numbers("A", a_shape);
+  const Tensor b = draft.numbers("B", b_shape);
+  if (draft.one_in("near multiples", 4)) round_to_multiples(a, b);
+  draft.input(a);
+  draft.input(b);
+}
+
 void divide(Draft& draft) {
   const Shape shape = draft.shape(1, 4);
   const ElementType divisor_type = draft.type_for("T2");
@@ -58,6 +81,13 @@ const DefineGenerator kDiv({
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
     .weight = 6,
     .generate = div,
+});
+
+const DefineGenerator kMod({
+    .name = "Mod",
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact},
+    .weight = 2,
+    .generate = mod,
 });
 
 const DefineGenerator kDivide({

@@ -44,4 +44,34 @@ Expected map_floats(const Node& node, const Expected& a, const Expected& b, Elem
   });
 }
 
+using UnaryFormula = std::function<Bounded(const Bounded&)>;
+using BinaryFormula = std::function<Bounded(const Bounded&, const Bounded&)>;
+
+// These apply a formula that gives all that is acceptable. An integer that may overflow `type` is open.
+Expected map_each(const Expected& x, ElementType type, const UnaryFormula& formula);
+Expected map_pairs(const Expected& a, const Expected& b, ElementType type, const BinaryFormula& formula);
+
+// As map_floats, for one operand and a result of its type.
+Expected map_each_float(const Node& node, const Expected& x, const UnaryFormula& formula);
+
+// The range of an operation on whole numbers that is monotonic in each operand. Real holds every result that
+// fits 64 bits.
+Bounded range_at_corners(const Bounded& a, const Bounded& b,
+                         const std::function<Real(Real, Real)>& operation);
+
+// For an operation on integers that is not monotonic: open unless both operands are certain.
+Bounded exact_if_certain(const Bounded& a, const Bounded& b,
+                         const std::function<Integer(Integer, Integer)>& operation);
+
+// Input 1 of a binary operator. Before opset 7 it is reshaped as `broadcast` and `axis` say, so that it then
+// broadcasts as in later versions.
+Expected second_operand(const Node& node, const Inputs& in);
+
+// The shape of the result of Max, Min, Sum or Mean.
+Shape variadic_result_shape(const Node& node, const Inputs& in);
+
+inline constexpr Rule kLikeTheInput{"The output has the type and the shape of the input."};
+inline constexpr Rule kLikeTheBroadcastOperands{
+    "The output has the type of the first operand, in the shape to which all operands broadcast."};
+
 }  // namespace opcert
