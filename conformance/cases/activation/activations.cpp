@@ -1,4 +1,4 @@
-#include <cmath>
+#include <algorithm>
 
 #include "conformance/cases/math/elementwise_operands.h"
 #include "conformance/cases/strategies.h"
@@ -19,9 +19,13 @@ void leaky_relu(Draft& draft) {
 }
 
 void prelu(Draft& draft) {
-  const Shape shape = draft.shape(0, 5);
+  Shape shape = draft.shape(0, 5);
   Shape slope_shape = shape_broadcastable_to(draft, shape);
-  if (shape.size() > 2 && (draft.is(Theme::typical) || draft.one_in("slope per channel", 4))) {
+  if (shape.size() > 2 && draft.is(Theme::basic) && draft.one_in("list as long as the channels", 3)) {
+    // Version 6 laid such a list along the channels. Broadcasting lays it along the last axis.
+    shape[1] = shape.back() = std::max<int64_t>(shape[1], 2);
+    slope_shape = {shape.back()};
+  } else if (shape.size() > 2 && (draft.is(Theme::typical) || draft.one_in("slope per channel", 4))) {
     slope_shape.assign(shape.size() - 1, 1);
     slope_shape[0] = shape[1];
   }

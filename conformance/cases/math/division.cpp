@@ -6,9 +6,9 @@
 namespace opcert {
 namespace {
 
-void replace_zeros(Tensor& divisors) {
-  for (int64_t i = 0; i < divisors.size(); ++i) {
-    if (divisors.real(i) == 0) divisors.set_real(i, 3);
+void replace_zeros(Tensor& operand) {
+  for (int64_t i = 0; i < operand.size(); ++i) {
+    if (operand.real(i) == 0) operand.set_real(i, 3);
   }
 }
 
@@ -31,7 +31,7 @@ void move_near_multiples(Tensor& dividends, const Tensor& divisors) {
   }
 }
 
-void div(Draft& draft) {
+std::pair<Tensor, Tensor> dividends_and_divisors(Draft& draft) {
   const auto [a_shape, b_shape] = broadcast_pair(draft);
   Tensor a = draft.numbers("A", draft.type(), a_shape);
   Tensor b = draft.numbers("B", draft.type(), b_shape);
@@ -40,6 +40,11 @@ void div(Draft& draft) {
     if (draft.is(Theme::typical) || draft.one_in("near multiples", 3)) move_near_multiples(a, b);
     if (is_signed_integer(draft.type())) avoid_overflow(draft, a, b);
   }
+  return {a, b};
+}
+
+void div(Draft& draft) {
+  const auto [a, b] = dividends_and_divisors(draft);
   draft.input(a);
   draft.input(b);
 }
@@ -51,17 +56,16 @@ void round_to_multiples(Tensor& dividends, const Tensor& divisors) {
 }
 
 void mod(Draft& draft) {
+  auto [a, b] = dividends_and_divisors(draft);
   if (is_integer(draft.type())) {
     draft.optional_flag("fmod");
-    div(draft);
-    return;
+  } else {
+    draft.attribute("fmod", int64_t{1});
+    if (draft.one_in("wide dividends", 4)) a = draft.filled("wide A", draft.type(), a.shape(), Fill::wide);
+    if (draft.one_in("near multiples", 4)) round_to_multiples(a, b);
   }
-  draft.attribute("fmod", int64_t{1});
-  const auto [a_shape, b_shape] = broadcast_pair(draft);
-  Tensor a = draft.one_in("wide dividends", 4) ? draft.filled("A", draft.type(), a_shape, Fill::wide)
-                                               : draft.numbers("A", a_shape);
-  const Tensor b = draft.numbers("B", b_shape);
-  if (draft.one_in("near multiples", 4)) round_to_multiples(a, b);
+  // Version 10 leaves a zero dividend open.
+  if (draft.version() < 13) replace_zeros(a);
   draft.input(a);
   draft.input(b);
 }

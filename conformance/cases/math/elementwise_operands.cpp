@@ -129,7 +129,9 @@ void keep_results_in_range(Tensor& a, Tensor& b, const std::function<Real(Real, 
 std::vector<Shape> variadic_operand_shapes(Draft& draft) {
   const Shape full = draft.shape(0, 4);
   const int count = draft.is(Theme::large) ? 3 : draft.pick("operands", {2, 1, 3, 3, 4, 9});
-  std::vector<Shape> shapes(draft.is(Theme::special) ? std::min(count, 3) : count, full);
+  // One NaN among many leaves an element open, and a long sum in bfloat16 has no digits left.
+  const int most = draft.is(Theme::special) ? 3 : draft.type() == ElementType::bfloat16 ? 4 : count;
+  std::vector<Shape> shapes(std::min(count, most), full);
   if (draft.version() < 8) return shapes;
   for (Shape& shape : shapes) shape = shape_broadcastable_to(draft, full);
   return shapes;

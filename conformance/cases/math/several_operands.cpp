@@ -73,7 +73,9 @@ Tensor float_exponents(Draft& draft, ElementType type, const Shape& shape, bool 
 
 void pow(Draft& draft) {
   const auto [x_shape, y_shape] = broadcast_pair(draft);
-  const bool mixed = draft.version() >= 12 && draft.one_in("mixed types", 2);
+  // Version 13 has bfloat16 for the base alone.
+  const bool must_mix = draft.version() == 13 && draft.type() == ElementType::bfloat16;
+  const bool mixed = must_mix || (draft.version() >= 12 && draft.one_in("mixed types", 2));
   const ElementType y_type = mixed ? draft.type_for("T1") : draft.type();
   if (is_integer(draft.type())) {
     const Tensor exponents = integer_exponents(draft, y_type, y_shape);

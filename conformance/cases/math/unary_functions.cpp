@@ -26,6 +26,11 @@ FunctionDomain periodic(ElementType type) {
           .landmarks = {0, kPi / 4, kPi / 2, kPi, 2 * kPi}};
 }
 
+FunctionDomain periodic_from_its_peak(ElementType type) {
+  return type == ElementType::bfloat16 ? FunctionDomain{.lowest = -0.75, .highest = 0.75, .reach = 4}
+                                       : periodic(type);
+}
+
 // To where the exponential overflows, and its reciprocal vanishes.
 FunctionDomain exponential(ElementType type) {
   const Real overflow = (std::ilogb(float_format(type).largest()) + 1) * kLn2;
@@ -69,7 +74,7 @@ const DefineGenerators kFunctions({
     threaded(unary("Sigmoid", exponential)),
     unary("Softplus", exponential),
     unary("Sin", periodic),
-    unary("Cos", periodic),
+    unary("Cos", periodic_from_its_peak),
     unary("Tan", periodic),
     unary("Asin", within_one),
     unary("Acos", within_one),
