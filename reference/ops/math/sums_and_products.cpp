@@ -5,6 +5,10 @@
 namespace opcert {
 namespace {
 
+constexpr Rule kWholePower{
+    "An integer to a whole floating-point power is exact, even where floating point would round.",
+    Standing::convention};
+
 using FloatOperation = Bounded (Arithmetic::*)(const Bounded&, const Bounded&) const;
 
 Operator binary(std::string_view name, FloatOperation on_floats,
@@ -40,6 +44,18 @@ Bounded integer_power(const Node& node, const Bounded& base, const Bounded& expo
   return Bounded::exactly(product);
 }
 
+Expected integer_powers(const Node& node, const Expected& bases, const Expected& exponents) {
+  Expected result = map_pairs(bases, exponents, bases.type(),
+                              [&](const Bounded& x, const Bounded& w) { return integer_power(node, x, w); });
+  if (!is_float(exponents.type())) return result;
+  // The text does not say in which of the two types the power is taken.
+  const Real last_exact = 2 / float_format(exponents.type()).epsilon();
+  for (int64_t i = 0; i < result.size(); ++i) {
+    if (std::fabs(result.nominal().real(i)) > last_exact) result.set_rule(i, kWholePower);
+  }
+  return result;
+}
+
 // A port may first convert an exponent of another type to that of the base.
 Bounded power_of_converted(const Arithmetic& arithmetic, const Bounded& base, const Bounded& exponent) {
   Bounded range = power(arithmetic, base, exponent);
@@ -55,10 +71,7 @@ Outputs raise_to_power(const Node& node, const Inputs& in) {
   const Expected& bases = in.tensor(0);
   const Expected exponents = second_operand(node, in);
   const ElementType type = bases.type();
-  if (!is_float(type)) {
-    return {map_pairs(bases, exponents, type,
-                      [&](const Bounded& x, const Bounded& w) { return integer_power(node, x, w); })};
-  }
+  if (!is_float(type)) return {integer_powers(node, bases, exponents)};
   const Arithmetic arithmetic = node.arithmetic(type);
   return {map_floats(node, bases, exponents, type, [&](const Bounded& x, const Bounded& w) {
     return exponents.type() == type ? power(arithmetic, x, w) : power_of_converted(arithmetic, x, w);
