@@ -1,13 +1,14 @@
 #include <algorithm>
+#include <cmath>
 
 #include "conformance/cases/broadcasting.h"
 
 namespace opcert {
 namespace {
 
-void replace_zeros(Tensor& divisors) {
-  for (int64_t i = 0; i < divisors.size(); ++i) {
-    if (divisors.real(i) == 0) divisors.set_real(i, 3);
+void replace_zeros(Tensor& operand) {
+  for (int64_t i = 0; i < operand.size(); ++i) {
+    if (operand.real(i) == 0) operand.set_real(i, 3);
   }
 }
 
@@ -30,7 +31,7 @@ void move_near_multiples(Tensor& dividends, const Tensor& divisors) {
   }
 }
 
-void div(Draft& draft) {
+std::pair<Tensor, Tensor> dividends_and_divisors(Draft& draft) {
   const auto [a_shape, b_shape] = broadcast_pair(draft);
   Tensor a = draft.numbers("A", draft.type(), a_shape);
   Tensor b = draft.numbers("B", draft.type(), b_shape);
@@ -39,6 +40,32 @@ void div(Draft& draft) {
     if (draft.is(Theme::typical) || draft.one_in("near multiples", 3)) move_near_multiples(a, b);
     if (is_signed_integer(draft.type())) avoid_overflow(draft, a, b);
   }
+  return {a, b};
+}
+
+void div(Draft& draft) {
+  const auto [a, b] = dividends_and_divisors(draft);
+  draft.input(a);
+  draft.input(b);
+}
+
+// As move_near_multiples: rounding the product leaves it just beside a multiple, or on one.
+void round_to_multiples(Tensor& dividends, const Tensor& divisors) {
+  for (int64_t i = 0; i < dividends.size() && divisors.size() > 0; ++i)
+    dividends.set_real(i, std::rint(8 * dividends.real(i)) * divisors.real(i % divisors.size()));
+}
+
+void mod(Draft& draft) {
+  auto [a, b] = dividends_and_divisors(draft);
+  if (is_integer(draft.type())) {
+    draft.optional_flag("fmod");
+  } else {
+    draft.attribute("fmod", int64_t{1});
+    if (draft.one_in("wide dividends", 4)) a = draft.filled("wide A", draft.type(), a.shape(), Fill::wide);
+    if (draft.one_in("near multiples", 4)) round_to_multiples(a, b);
+  }
+  // Version 10 leaves a zero dividend open.
+  if (draft.version() < 13) replace_zeros(a);
   draft.input(a);
   draft.input(b);
 }
@@ -58,6 +85,13 @@ const DefineGenerator kDiv({
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
     .weight = 6,
     .generate = div,
+});
+
+const DefineGenerator kMod({
+    .name = "Mod",
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact},
+    .weight = 2,
+    .generate = mod,
 });
 
 const DefineGenerator kDivide({
