@@ -80,11 +80,11 @@ Function onnx_function_body(const Schema& schema, int64_t opset, const GraphNode
   return decode(std::move(body));
 }
 
-std::optional<std::string> onnx_checker_objection(const std::string& serialized_model) {
+std::optional<std::string> onnx_checker_objection(const std::string& serialized_model, bool infers_shapes) {
   onnx::ModelProto model;
   if (!model.ParseFromString(serialized_model)) return "not a ModelProto";
   try {
-    onnx::checker::check_model(model, /*full_check=*/true);
+    onnx::checker::check_model(model, /*full_check=*/infers_shapes);
   } catch (const std::exception& error) {
     return error.what();
   }

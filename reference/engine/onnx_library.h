@@ -20,6 +20,7 @@ Function onnx_function_body(const Schema& schema, int64_t opset, const GraphNode
                             const std::vector<std::optional<ValueType>>& input_types);
 
 // What ONNX's checker and strict shape inference object to, if anything.
-std::optional<std::string> onnx_checker_objection(const std::string& serialized_model);
+std::optional<std::string> onnx_checker_objection(const std::string& serialized_model,
+                                                  bool infers_shapes = true);
 
 }  // namespace opcert

@@ -70,8 +70,10 @@ void where(Draft& draft) {
 
 Generator logic(std::string_view name, void (*generate)(Draft&), int weight,
                 std::initializer_list<Theme> extra) {
-  Generator generator{
-      .name = name, .themes = {Theme::empty, Theme::tails}, .weight = weight, .generate = generate};
+  Generator generator{.name = name,
+                      .themes = {Theme::empty, Theme::tails, Theme::large},
+                      .weight = weight,
+                      .generate = generate};
   generator.themes.insert(generator.themes.end(), extra);
   return generator;
 }
@@ -79,8 +81,10 @@ Generator logic(std::string_view name, void (*generate)(Draft&), int weight,
 const DefineGenerators kGenerators({
     logic("Equal", comparison, 2, {Theme::special}),
     logic("Less", comparison, 2, {Theme::special}),
-    logic("Greater", comparison, 2, {Theme::special, Theme::large}),
-    logic("And", two_bit_patterns, 2, {Theme::large}),
+    logic("Greater", comparison, 2, {Theme::special}),
+    logic("GreaterOrEqual", comparison, 2, {Theme::special}),
+    logic("LessOrEqual", comparison, 2, {Theme::special}),
+    logic("And", two_bit_patterns, 2, {}),
     logic("Or", two_bit_patterns, 2, {}),
     logic("Xor", two_bit_patterns, 2, {}),
     logic("Not", one_bit_pattern, 1, {}),
@@ -91,7 +95,7 @@ const DefineGenerators kGenerators({
     logic("BitShift", bit_shift, 2, {Theme::special}),
     logic("IsNaN", classification, 1, {Theme::special, Theme::sweep}),
     logic("IsInf", classification, 2, {Theme::special, Theme::sweep}),
-    logic("Where", where, 2, {Theme::special, Theme::large}),
+    logic("Where", where, 2, {Theme::special}),
 });
 
 }  // namespace
