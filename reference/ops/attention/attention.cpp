@@ -9,7 +9,9 @@ namespace opcert {
 namespace {
 
 constexpr Rule kCache{"`present_key` and `present_value` are the past followed by K and V, unchanged."};
-constexpr Rule kStage{"`qk_matmul_output` is the scaled product in mode 0, and follows softcap in 1, the mask in 2 and the softmax in 3."};
+constexpr Rule kStage{
+    "`qk_matmul_output` is the scaled product in mode 0, and follows softcap in 1, the mask in 2 and the "
+    "softmax in 3."};
 
 // The function body takes sqrt(1 / sqrt(head_size)) in float, and uses it twice. In epsilons of float.
 constexpr Real kRootError = 18;
@@ -27,7 +29,8 @@ Bounded widened(Bounded range, Real error) {
 ElementType softmax_type(const Node& node, ElementType own) {
   if (!node.has("softmax_precision")) return own;
   const ElementType type = node.type_attr("softmax_precision");
-  require(is_float(type) && bits_of(type) >= 16, "attribute 'softmax_precision' must name a floating type of 16 bits or more, not {}", type);
+  require(is_float(type) && bits_of(type) >= 16,
+          "attribute 'softmax_precision' must name a floating type of 16 bits or more, not {}", type);
   return type;
 }
 
@@ -47,12 +50,15 @@ class Attender {
         scale_(node.has("scale") ? node.attr<float>("scale") : 1 / std::sqrt(static_cast<Real>(head_size_))),
         softcap_(node.attr<float>("softcap")) {
     if (!(scale_ >= 0) || std::isinf(scale_)) node.mark_unfair("the scale has no finite square root");
-    if (!(softcap_ >= 0) || std::isinf(softcap_)) node.mark_unfair("the text does not say what a negative or infinite softcap does");
-    if (of_values_.type() != arithmetic_.type()) node.allow_refusal("the function body cannot take V in another type than Q");
+    if (!(softcap_ >= 0) || std::isinf(softcap_))
+      node.mark_unfair("the text does not say what a negative or infinite softcap does");
+    if (of_values_.type() != arithmetic_.type())
+      node.allow_refusal("the function body cannot take V in another type than Q");
     const Real epsilon = arithmetic_.format().epsilon();
     const Real float_epsilon = float_format(ElementType::float32).epsilon();
     const bool has_exact_root = is_power_of_two(std::sqrt(scale_));
-    scaling_error_ = 4 * epsilon + kRootError * (has_exact_root ? std::min(epsilon, float_epsilon) : float_epsilon);
+    scaling_error_ =
+        4 * epsilon + kRootError * (has_exact_root ? std::min(epsilon, float_epsilon) : float_epsilon);
   }
 
   // `query` counts the rows of all heads of Q, and `head` the heads of all instances of K.
@@ -73,24 +79,30 @@ class Attender {
     return stages;
   }
 
-  Bounded mix(const std::vector<Bounded>& weights, const std::vector<AttentionMask::Entry>& mask, int64_t head, int64_t column) const {
+  Bounded mix(const std::vector<Bounded>& weights, const std::vector<AttentionMask::Entry>& mask,
+              int64_t head, int64_t column) const {
     const auto mix_in = [&](const Arithmetic& arithmetic) {
       Sum sum(arithmetic);
       Real unweighted = 0;
       for (int64_t key = 0; key < key_count_; ++key) {
-        const Bounded value = converted(values_[(head * key_count_ + key) * value_size_ + column], of_values_, arithmetic);
+        const Bounded value =
+            converted(values_[(head * key_count_ + key) * value_size_ + column], of_values_, arithmetic);
         if (value.is_finite()) unweighted += value.magnitude();
         // The function body multiplies it by zero, and a fused kernel may never read it.
-        if (mask[key].hidden && !value.is_finite()) sum.add(Bounded::anything(0));
-        else sum.add_product(converted(weights[key], arithmetic_, arithmetic), value);
+        if (mask[key].hidden && !value.is_finite())
+          sum.add(Bounded::anything(0));
+        else
+          sum.add_product(converted(weights[key], arithmetic_, arithmetic), value);
       }
       const Bounded total = sum.total();
       // An online softmax divides last, so its sum has weights of up to 1 each.
-      const bool may_overflow = 2 * unweighted > std::min(arithmetic.accumulator().largest(), arithmetic.format().largest());
+      const bool may_overflow =
+          2 * unweighted > std::min(arithmetic.accumulator().largest(), arithmetic.format().largest());
       return may_overflow || key_count_ == 0 ? Bounded::anything(total.value) : total;
     };
     Bounded result = mix_in(arithmetic_);
-    if (of_values_.type() != arithmetic_.type()) result.include(converted(mix_in(of_values_), of_values_, arithmetic_));
+    if (of_values_.type() != arithmetic_.type())
+      result.include(converted(mix_in(of_values_), of_values_, arithmetic_));
     return result;
   }
 
@@ -115,8 +127,11 @@ class Attender {
     if (!scaled.has_numbers()) return scaled;
     const FloatFormat& format = arithmetic_.format();
     const Real stretch = std::max<Real>(std::fabs(scale_), 1);
-    if (!(2 * stretch * std::max(products, operands) <= format.largest())) return Bounded::anything(scaled.value);
-    const Real underflow = format.smallest_normal() * (operands * stretch + (std::fabs(scale_) < format.smallest_normal() ? products : 0));
+    if (!(2 * stretch * std::max(products, operands) <= format.largest()))
+      return Bounded::anything(scaled.value);
+    const Real underflow =
+        format.smallest_normal() *
+        (operands * stretch + (std::fabs(scale_) < format.smallest_normal() ? products : 0));
     return widened(scaled, scaling_error_ * products * std::fabs(scale_) + underflow);
   }
 
@@ -124,7 +139,8 @@ class Attender {
     const Bounded biased = entry.bias ? score + Number(arithmetic_, arithmetic_.convert(*entry.bias)) : score;
     if (!entry.hidden) return biased;
     // Adding minus infinity then gives NaN, and skipping the key does not.
-    return biased.may_be_nan || biased.high == kInfinity ? Bounded::anything(-kInfinity) : Bounded::exactly(-kInfinity);
+    return biased.may_be_nan || biased.high == kInfinity ? Bounded::anything(-kInfinity)
+                                                         : Bounded::exactly(-kInfinity);
   }
 
   // With what an online softmax adds: each later key may rescale it by another exponential.
@@ -132,7 +148,8 @@ class Attender {
     const Bounded probability = row.probability(key);
     if (!probability.is_finite()) return probability;
     const Real of_exp = (bits_of(of_softmax_.type()) == 16 ? 2 : 4) * of_softmax_.format().epsilon();
-    const Real rescaling = std::expm1(static_cast<double>((row.terms() - 1) * (of_exp + arithmetic_.accumulator().epsilon())));
+    const Real rescaling =
+        std::expm1(static_cast<double>((row.terms() - 1) * (of_exp + arithmetic_.accumulator().epsilon())));
     return converted(widened(probability, rescaling * probability.high), of_softmax_, arithmetic_);
   }
 
@@ -177,17 +194,21 @@ Outputs attention(const Node& node, const Inputs& in) {
     const std::vector<AttentionMask::Entry> entries = mask.row(i[0], i[1], i[2]);
     const Stages stages = attender.weigh(query, head, entries);
     for (int64_t key = 0; key < shown.dim(3); ++key) shown.set(query * key_count + key, stages[mode][key]);
-    for (int64_t column = 0; column < value_size; ++column) y.set(query * value_size + column, attender.mix(stages[kWeights], entries, head, column));
+    for (int64_t column = 0; column < value_size; ++column)
+      y.set(query * value_size + column, attender.mix(stages[kWeights], entries, head, column));
   });
-  return {in.tensor(0).rank() == 3 ? merge_attention_heads(y) : y, with_rule(operands.keys, kCache), with_rule(operands.values, kCache), with_rule(shown, kStage)};
+  return {in.tensor(0).rank() == 3 ? merge_attention_heads(y) : y, with_rule(operands.keys, kCache),
+          with_rule(operands.values, kCache), with_rule(shown, kStage)};
 }
 
 const DefineOperator kAttention({
     .name = "Attention",
     .versions = {23, 24},
     .evaluate = attention,
-    .shape_rule = {"Y has the rank of Q and the head size of V; the other outputs are 4-D, and span the past and the new keys."},
-    .value_rule = {"Attention gives softmax(softcap(scale * Q K^T) + mask) V, where a causal query i sees the keys up to past length + i."},
+    .shape_rule = {"Y has the rank of Q and the head size of V; the other outputs are 4-D, and span the past "
+                   "and the new keys."},
+    .value_rule = {"Attention gives softmax(softcap(scale * Q K^T) + mask) V, where a causal query i sees "
+                   "the keys up to past length + i."},
 });
 
 }  // namespace

@@ -7,11 +7,13 @@ namespace {
 
 enum Input : size_t { kQ, kK, kV, kMask, kPastKey, kPastValue, kLengths };
 
-constexpr Dispute kMaskBroadcasts{"an Attention mask with one column is broadcast to all keys, and not padded"};
+constexpr Dispute kMaskBroadcasts{
+    "an Attention mask with one column is broadcast to all keys, and not padded"};
 
 Expected split_heads(const Node& node, const Expected& packed, std::string_view attribute) {
   if (packed.rank() == 4) {
-    if (node.attr_or(attribute, packed.dim(1)) != packed.dim(1)) node.mark_unfair("a head count contradicts the shape of a 4-D input");
+    if (node.attr_or(attribute, packed.dim(1)) != packed.dim(1))
+      node.mark_unfair("a head count contradicts the shape of a 4-D input");
     return packed;
   }
   require(node.has(attribute), "attribute '{}' is required for 3-D inputs", attribute);
@@ -27,7 +29,8 @@ Expected split_heads(const Node& node, const Expected& packed, std::string_view 
 Expected after(const Expected& past, const Expected& incoming, std::string_view name) {
   Shape shape = incoming.shape();
   if (past.rank() == 4) shape[2] = past.dim(2);
-  require(past.shape() == shape, "'{}' must have shape {}, not {}", name, to_text(shape), to_text(past.shape()));
+  require(past.shape() == shape, "'{}' must have shape {}, not {}", name, to_text(shape),
+          to_text(past.shape()));
   check_element_count(past.dim(2));
   shape[2] += incoming.dim(2);
   Expected present(incoming.type(), shape);
@@ -42,9 +45,12 @@ Expected after(const Expected& past, const Expected& incoming, std::string_view 
 
 void check_cache_use(const Node& node, const Inputs& in) {
   require(in.has(kPastKey) == in.has(kPastValue), "'past_key' and 'past_value' must be given together");
-  require(node.has_output(1) == node.has_output(2), "'present_key' and 'present_value' must be asked for together");
-  require(!in.has(kLengths) || (!in.has(kPastKey) && !node.has_output(1)), "'nonpad_kv_seqlen' cannot be used with a past or present cache");
-  if (in.has(kPastKey) != node.has_output(1)) node.allow_refusal("the text may mean that the past and the present cache come only together");
+  require(node.has_output(1) == node.has_output(2),
+          "'present_key' and 'present_value' must be asked for together");
+  require(!in.has(kLengths) || (!in.has(kPastKey) && !node.has_output(1)),
+          "'nonpad_kv_seqlen' cannot be used with a past or present cache");
+  if (in.has(kPastKey) != node.has_output(1))
+    node.allow_refusal("the text may mean that the past and the present cache come only together");
 }
 
 }  // namespace
@@ -53,15 +59,19 @@ AttentionOperands::AttentionOperands(const Node& node, const Inputs& in) {
   for (const Input input : {kQ, kK, kV}) {
     const int64_t rank = in.tensor(input).rank();
     require(rank == 3 || rank == 4, "Q, K and V must have rank 3 or 4, not {}", rank);
-    if (rank != in.tensor(kQ).rank()) raise<NoExpectation>("the text does not say whether Q, K and V may differ in rank");
+    if (rank != in.tensor(kQ).rank())
+      raise<NoExpectation>("the text does not say whether Q, K and V may differ in rank");
   }
   check_cache_use(node, in);
   queries = split_heads(node, in.tensor(kQ), "q_num_heads");
   keys = split_heads(node, in.tensor(kK), "kv_num_heads");
   values = split_heads(node, in.tensor(kV), "kv_num_heads");
-  require(keys.dim(0) == queries.dim(0) && keys.dim(3) == queries.dim(3), "K must have the batch size and head size of Q");
-  require(std::equal(keys.shape().begin(), keys.shape().end() - 1, values.shape().begin()), "V must have the batch size, heads and sequence length of K");
-  require(keys.dim(1) > 0 && queries.dim(1) % keys.dim(1) == 0, "{} query heads cannot share {} key heads", queries.dim(1), keys.dim(1));
+  require(keys.dim(0) == queries.dim(0) && keys.dim(3) == queries.dim(3),
+          "K must have the batch size and head size of Q");
+  require(std::equal(keys.shape().begin(), keys.shape().end() - 1, values.shape().begin()),
+          "V must have the batch size, heads and sequence length of K");
+  require(keys.dim(1) > 0 && queries.dim(1) % keys.dim(1) == 0, "{} query heads cannot share {} key heads",
+          queries.dim(1), keys.dim(1));
   check_element_count(keys.dim(2));
   if (!in.has(kPastKey)) return;
   keys = after(in.tensor(kPastKey), keys, "past_key");
@@ -79,7 +89,10 @@ Expected merge_attention_heads(const Expected& heads) {
 }
 
 AttentionMask::AttentionMask(const Node& node, const Inputs& in, const AttentionOperands& operands)
-    : key_count_(operands.keys.dim(2)), past_length_(operands.past_length), is_causal_(node.flag("is_causal")), mask_length_(key_count_) {
+    : key_count_(operands.keys.dim(2)),
+      past_length_(operands.past_length),
+      is_causal_(node.flag("is_causal")),
+      mask_length_(key_count_) {
   if (in.has(kMask)) {
     if (!is_float(in.tensor(kMask).type())) in.exact(kMask);
     take_mask(node, in.tensor(kMask), operands);
@@ -90,20 +103,27 @@ AttentionMask::AttentionMask(const Node& node, const Inputs& in, const Attention
 void AttentionMask::take_mask(const Node& node, const Expected& mask, const AttentionOperands& operands) {
   mask_ = &mask;
   const int64_t columns = mask.rank() == 0 ? 1 : mask.shape().back();
-  const bool pads = node.version() >= 24 && mask.rank() > 0 && columns < key_count_ && !(columns == 1 && node.takes(kMaskBroadcasts));
+  const bool pads = node.version() >= 24 && mask.rank() > 0 && columns < key_count_ &&
+                    !(columns == 1 && node.takes(kMaskBroadcasts));
   stretches_ = columns == 1 && !pads;
   if (pads) mask_length_ = columns;
   Shape full = operands.queries.shape();
   full[3] = mask_length_;
-  require(broadcast_shape(full, mask.shape()) == full, "'attn_mask' has shape {}, which does not broadcast to {}", to_text(mask.shape()), to_text(full));
+  require(broadcast_shape(full, mask.shape()) == full,
+          "'attn_mask' has shape {}, which does not broadcast to {}", to_text(mask.shape()), to_text(full));
 
-  if (is_integer(mask.type())) node.mark_unfair("the type constraint allows an integer mask, but the text gives it no meaning");
-  if (is_float(mask.type()) && mask.type() != operands.queries.type()) node.allow_refusal("the text wants the mask in the type of Q, though the type constraint does not");
-  if (is_causal_ && node.version() == 23) node.allow_refusal("the text allows only one of `attn_mask` and `is_causal`, though ONNX's tests use both");
+  if (is_integer(mask.type()))
+    node.mark_unfair("the type constraint allows an integer mask, but the text gives it no meaning");
+  if (is_float(mask.type()) && mask.type() != operands.queries.type())
+    node.allow_refusal("the text wants the mask in the type of Q, though the type constraint does not");
+  if (is_causal_ && node.version() == 23)
+    node.allow_refusal(
+        "the text allows only one of `attn_mask` and `is_causal`, though ONNX's tests use both");
 }
 
 void AttentionMask::take_lengths(const Node& node, const Tensor& lengths, int64_t batch_size) {
-  require(lengths.shape() == Shape{batch_size}, "'nonpad_kv_seqlen' must have shape [{}], not {}", batch_size, to_text(lengths.shape()));
+  require(lengths.shape() == Shape{batch_size}, "'nonpad_kv_seqlen' must have shape [{}], not {}", batch_size,
+          to_text(lengths.shape()));
   lengths_ = lengths.integers();
   for (const int64_t length : lengths_) {
     require(0 <= length && length <= key_count_, "{} of {} keys cannot be valid", length, key_count_);

@@ -9,7 +9,9 @@ std::vector<NormalizationGroup> normalization_groups(const Shape& shape, const s
   Shape reduced = shape;
   for (const int64_t axis : axes) reduced[axis] = 1;
   std::vector<NormalizationGroup> groups(element_count(reduced));
-  for_each_index(shape, [&](const Index& index, int64_t offset) { groups[broadcast_offset(index, reduced)].push_back(offset); });
+  for_each_index(shape, [&](const Index& index, int64_t offset) {
+    groups[broadcast_offset(index, reduced)].push_back(offset);
+  });
   return groups;
 }
 
@@ -19,7 +21,8 @@ std::vector<int64_t> normalized_axes_from(int64_t first, int64_t rank) {
   return axes;
 }
 
-std::vector<Bounded> numbers_in_group(const Arithmetic& arithmetic, const Expected& tensor, const NormalizationGroup& group) {
+std::vector<Bounded> numbers_in_group(const Arithmetic& arithmetic, const Expected& tensor,
+                                      const NormalizationGroup& group) {
   std::vector<Bounded> numbers;
   numbers.reserve(group.size());
   for (const int64_t offset : group) numbers.push_back(Number(arithmetic, tensor.number(offset)));

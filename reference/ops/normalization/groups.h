@@ -16,6 +16,7 @@ std::vector<NormalizationGroup> normalization_groups(const Shape& shape, const s
 std::vector<int64_t> normalized_axes_from(int64_t first, int64_t rank);
 
 // As a port may read them: a subnormal one includes zero.
-std::vector<Bounded> numbers_in_group(const Arithmetic& arithmetic, const Expected& tensor, const NormalizationGroup& group);
+std::vector<Bounded> numbers_in_group(const Arithmetic& arithmetic, const Expected& tensor,
+                                      const NormalizationGroup& group);
 
 }  // namespace opcert

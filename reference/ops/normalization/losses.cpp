@@ -19,8 +19,11 @@ void check_shapes(const Inputs& in) {
   require(samples.size() >= 2, "the first input must have rank 2 or more, not {}", samples.size());
   const int64_t classes = samples[1];
   samples.erase(samples.begin() + 1);
-  require(in.tensor(1).shape() == samples, "the labels must have shape {}, not {}", to_text(samples), to_text(in.tensor(1).shape()));
-  if (in.has(2)) require(in.tensor(2).shape() == Shape{classes}, "the weights must have shape [{}], not {}", classes, to_text(in.tensor(2).shape()));
+  require(in.tensor(1).shape() == samples, "the labels must have shape {}, not {}", to_text(samples),
+          to_text(in.tensor(1).shape()));
+  if (in.has(2))
+    require(in.tensor(2).shape() == Shape{classes}, "the weights must have shape [{}], not {}", classes,
+            to_text(in.tensor(2).shape()));
 }
 
 std::vector<LossSample> samples_of(const Node& node, const Expected& log_probabilities, const Inputs& in) {
@@ -33,17 +36,20 @@ std::vector<LossSample> samples_of(const Node& node, const Expected& log_probabi
     require(0 <= label && label < classes, "label {} is not one of the {} classes", label, classes);
     const int64_t per_instance = std::ssize(labels) / log_probabilities.dim(0);
     const int64_t offset = (i / per_instance * classes + label) * per_instance + i % per_instance;
-    samples.push_back({i, log_probabilities.number(offset).negated(), in.has(2) ? in.tensor(2).number(label) : Bounded::exactly(1)});
+    samples.push_back({i, log_probabilities.number(offset).negated(),
+                       in.has(2) ? in.tensor(2).number(label) : Bounded::exactly(1)});
   }
   return samples;
 }
 
-Bounded reduced(const Arithmetic& arithmetic, const std::vector<LossSample>& samples, bool weighted, bool mean) {
+Bounded reduced(const Arithmetic& arithmetic, const std::vector<LossSample>& samples, bool weighted,
+                bool mean) {
   Sum losses(arithmetic);
   Sum weights(arithmetic);
   for (const LossSample& sample : samples) {
     // The function body rounds each product to the type, however wide the accumulator is.
-    losses.add(weighted ? (Number(arithmetic, sample.surprise) * Number(arithmetic, sample.weight)).range() : sample.surprise);
+    losses.add(weighted ? (Number(arithmetic, sample.surprise) * Number(arithmetic, sample.weight)).range()
+                        : sample.surprise);
     weights.add(sample.weight);
   }
   if (!mean) return losses.total();
@@ -80,16 +86,23 @@ Outputs negative_log_likelihood_loss(const Node& node, const Inputs& in) {
 Outputs softmax_cross_entropy_loss(const Node& node, const Inputs& in) {
   check_shapes(in);
   const Expected& scores = in.tensor(0);
-  const Expected log_prob = map_softmax_rows(node.arithmetic(scores.type()), scores, {1}, &SoftmaxRow::log_probability);
+  const Expected log_prob =
+      map_softmax_rows(node.arithmetic(scores.type()), scores, {1}, &SoftmaxRow::log_probability);
   return {loss(node, log_prob, in), log_prob};
 }
 
 const DefineOperators kLosses({
-    {.name = "NegativeLogLikelihoodLoss", .versions = {12, 13, 22}, .evaluate = negative_log_likelihood_loss,
+    {.name = "NegativeLogLikelihoodLoss",
+     .versions = {12, 13, 22},
+     .evaluate = negative_log_likelihood_loss,
      .shape_rule = {"The loss has the shape of the labels, or is a scalar once it is reduced."},
-     .value_rule = {"A sample's loss is -input[label] * weight[label], or 0 if ignored; `mean` divides by the weights of the samples that are not ignored."}},
-    {.name = "SoftmaxCrossEntropyLoss", .versions = {12, 13}, .evaluate = softmax_cross_entropy_loss,
-     .shape_rule = {"The loss has the shape of the labels or is reduced to a scalar, and `log_prob` has the shape of the scores."},
+     .value_rule = {"A sample's loss is -input[label] * weight[label], or 0 if ignored; `mean` divides by "
+                    "the weights of the samples that are not ignored."}},
+    {.name = "SoftmaxCrossEntropyLoss",
+     .versions = {12, 13},
+     .evaluate = softmax_cross_entropy_loss,
+     .shape_rule = {"The loss has the shape of the labels or is reduced to a scalar, and `log_prob` has the "
+                    "shape of the scores."},
      .value_rule = {"`log_prob` is LogSoftmax along axis 1, and the loss is its NegativeLogLikelihoodLoss."}},
 });
 

@@ -20,21 +20,31 @@ Coefficients everywhere(Real value) {
 }
 
 Coefficients per_channel(const Expected& x, const Expected& values, std::string_view name) {
-  require(values.shape() == Shape{x.dim(1)}, "'{}' must have shape [{}], not {}", name, x.dim(1), to_text(values.shape()));
+  require(values.shape() == Shape{x.dim(1)}, "'{}' must have shape [{}], not {}", name, x.dim(1),
+          to_text(values.shape()));
   const int64_t inner = element_count(Shape(x.shape().begin() + 2, x.shape().end()));
-  return [inner, numbers = values.numbers()](int64_t offset) { return numbers[offset / inner % std::ssize(numbers)]; };
+  return [inner, numbers = values.numbers()](int64_t offset) {
+    return numbers[offset / inner % std::ssize(numbers)];
+  };
 }
 
 Coefficients broadcast_to(const Expected& x, const Expected& values, std::string_view name) {
-  require(broadcast_shape(x.shape(), values.shape()) == x.shape(), "'{}' has shape {}, which does not broadcast to {}", name, to_text(values.shape()), to_text(x.shape()));
+  require(broadcast_shape(x.shape(), values.shape()) == x.shape(),
+          "'{}' has shape {}, which does not broadcast to {}", name, to_text(values.shape()),
+          to_text(x.shape()));
   std::vector<int64_t> sources(x.size());
-  for_each_index(x.shape(), [&](const Index& index, int64_t offset) { sources[offset] = broadcast_offset(index, values.shape()); });
-  return [sources = std::move(sources), numbers = values.numbers()](int64_t offset) { return numbers[sources[offset]]; };
+  for_each_index(x.shape(), [&](const Index& index, int64_t offset) {
+    sources[offset] = broadcast_offset(index, values.shape());
+  });
+  return [sources = std::move(sources), numbers = values.numbers()](int64_t offset) {
+    return numbers[sources[offset]];
+  };
 }
 
 Arithmetic stash_arithmetic(const Node& node) {
   const ElementType type = node.type_attr("stash_type");
-  require(is_float(type) && bits_of(type) >= 16, "attribute 'stash_type' must name a floating type of 16 bits or more, not {}", type);
+  require(is_float(type) && bits_of(type) >= 16,
+          "attribute 'stash_type' must name a floating type of 16 bits or more, not {}", type);
   return node.arithmetic(type);
 }
 
@@ -61,8 +71,12 @@ Standardized standardize(const Node& node, const Expected& x, const Arithmetic& 
   Standardized result{.y = Expected(x.type(), x.shape())};
   for (const NormalizationGroup& group : recipe.groups) {
     const std::vector<Bounded> numbers = numbers_in_group(output, x, group);
-    const Standardization& statistics = result.groups.emplace_back(recipe.subtracts_mean ? Standardization::of(numbers, epsilon, steps, steps.accumulator()) : Standardization::about_zero(numbers, epsilon, steps));
-    for (size_t i = 0; i < group.size(); ++i) result.y.set(group[i], statistics.apply(output, numbers[i], Number(output, recipe.scale(group[i])), Number(output, recipe.bias(group[i]))));
+    const Standardization& statistics = result.groups.emplace_back(
+        recipe.subtracts_mean ? Standardization::of(numbers, epsilon, steps, steps.accumulator())
+                              : Standardization::about_zero(numbers, epsilon, steps));
+    for (size_t i = 0; i < group.size(); ++i)
+      result.y.set(group[i], statistics.apply(output, numbers[i], Number(output, recipe.scale(group[i])),
+                                              Number(output, recipe.bias(group[i]))));
   }
   return result;
 }
@@ -92,7 +106,8 @@ Outputs layer_normalization(const Node& node, const Inputs& in) {
   const Expected& x = in.tensor(0);
   const int64_t axis = normalize_axis(node.attr<int64_t>("axis"), x.rank());
   const Arithmetic stash = stash_arithmetic(node);
-  if (stash.type() != ElementType::float32 && stash.type() != ElementType::bfloat16) node.allow_refusal("`stash_type` is not a type that Mean may have");
+  if (stash.type() != ElementType::float32 && stash.type() != ElementType::bfloat16)
+    node.allow_refusal("`stash_type` is not a type that Mean may have");
   const Recipe recipe{.groups = normalization_groups(x.shape(), normalized_axes_from(axis, x.rank())),
                       .scale = broadcast_to(x, in.tensor(1), "Scale"),
                       .bias = in.has(2) ? broadcast_to(x, in.tensor(2), "B") : everywhere(0)};
@@ -113,8 +128,10 @@ Outputs rms_normalization(const Node& node, const Inputs& in) {
   const Expected& x = in.tensor(0);
   const Expected& scale = in.tensor(1);
   const int64_t axis = normalize_axis(node.attr<int64_t>("axis"), x.rank());
-  if (scale.rank() > x.rank() - axis) node.allow_refusal("one sentence broadcasts `scale` to X, and another only to the normalised axes");
-  if (scale.type() != x.type()) raise<NoExpectation>("the schema gives Y the type of `scale`, and its type inference that of X");
+  if (scale.rank() > x.rank() - axis)
+    node.allow_refusal("one sentence broadcasts `scale` to X, and another only to the normalised axes");
+  if (scale.type() != x.type())
+    raise<NoExpectation>("the schema gives Y the type of `scale`, and its type inference that of X");
   const Recipe recipe{.groups = normalization_groups(x.shape(), normalized_axes_from(axis, x.rank())),
                       .scale = broadcast_to(x, scale, "scale"),
                       .subtracts_mean = false};
@@ -124,13 +141,16 @@ Outputs rms_normalization(const Node& node, const Inputs& in) {
 std::vector<int64_t> mvn_axes(const Node& node, int64_t rank) {
   std::vector<int64_t> axes = node.attr<std::vector<int64_t>>("axes");
   for (int64_t& axis : axes) axis = normalize_axis(axis, rank);
-  if (axes.empty() || std::set(axes.begin(), axes.end()).size() < axes.size()) node.mark_unfair("the text does not say what an empty list of axes or a repeated axis means");
+  if (axes.empty() || std::set(axes.begin(), axes.end()).size() < axes.size())
+    node.mark_unfair("the text does not say what an empty list of axes or a repeated axis means");
   return axes.empty() ? normalized_axes_from(0, rank) : axes;
 }
 
 Outputs mean_variance_normalization(const Node& node, const Inputs& in) {
   const Expected& x = in.tensor(0);
   const Recipe recipe{.groups = normalization_groups(x.shape(), mvn_axes(node, x.rank()))};
+  if (x.type() != ElementType::float32)
+    node.allow_refusal("the function body has float constants, so ONNX's full check rejects other types");
   const Arithmetic arithmetic = node.arithmetic(x.type());
   auto [y, statistics] = standardize(node, x, arithmetic, recipe);
   for (size_t i = 0; i < statistics.size(); ++i) {
@@ -149,16 +169,35 @@ Outputs mean_variance_normalization(const Node& node, const Inputs& in) {
 constexpr Rule kSameShape{"The output has the type and shape of the input."};
 
 const DefineOperators kNormalizations({
-    {.name = "InstanceNormalization", .versions = {6, 22}, .evaluate = instance_normalization, .shape_rule = kSameShape,
-     .value_rule = {"InstanceNormalization gives scale * (x - mean) / sqrt(variance + epsilon) + B, with the statistics of each channel of each instance."}},
-    {.name = "GroupNormalization", .versions = {21}, .evaluate = group_normalization, .shape_rule = kSameShape,
-     .value_rule = {"GroupNormalization standardises each group of channels of each instance in `stash_type`, then scales and shifts each channel."}},
-    {.name = "LayerNormalization", .versions = {17}, .evaluate = layer_normalization,
-     .shape_rule = {"Y is like X; Mean and InvStdDev have `stash_type`, and length 1 on the normalised axes."},
-     .value_rule = {"LayerNormalization gives (X - Mean) * InvStdDev * Scale + B, where InvStdDev is 1 / sqrt(variance + epsilon) over the axes from `axis` on, in `stash_type`."}},
-    {.name = "RMSNormalization", .versions = {23}, .evaluate = rms_normalization, .shape_rule = kSameShape,
-     .value_rule = {"RMSNormalization gives X / sqrt(mean(X * X) + epsilon) * scale over the axes from `axis` on, in `stash_type`."}},
-    {.name = "MeanVarianceNormalization", .versions = {9, 13}, .evaluate = mean_variance_normalization, .shape_rule = kSameShape,
+    {.name = "InstanceNormalization",
+     .versions = {6, 22},
+     .evaluate = instance_normalization,
+     .shape_rule = kSameShape,
+     .value_rule = {"InstanceNormalization gives scale * (x - mean) / sqrt(variance + epsilon) + B, with the "
+                    "statistics of each channel of each instance."}},
+    {.name = "GroupNormalization",
+     .versions = {21},
+     .evaluate = group_normalization,
+     .shape_rule = kSameShape,
+     .value_rule = {"GroupNormalization standardises each group of channels of each instance in "
+                    "`stash_type`, then scales and shifts each channel."}},
+    {.name = "LayerNormalization",
+     .versions = {17},
+     .evaluate = layer_normalization,
+     .shape_rule =
+         {"Y is like X; Mean and InvStdDev have `stash_type`, and length 1 on the normalised axes."},
+     .value_rule = {"LayerNormalization gives (X - Mean) * InvStdDev * Scale + B, where InvStdDev is 1 / "
+                    "sqrt(variance + epsilon) over the axes from `axis` on, in `stash_type`."}},
+    {.name = "RMSNormalization",
+     .versions = {23},
+     .evaluate = rms_normalization,
+     .shape_rule = kSameShape,
+     .value_rule = {"RMSNormalization gives X / sqrt(mean(X * X) + epsilon) * scale over the axes from "
+                    "`axis` on, in `stash_type`."}},
+    {.name = "MeanVarianceNormalization",
+     .versions = {9, 13},
+     .evaluate = mean_variance_normalization,
+     .shape_rule = kSameShape,
      .value_rule = {"MeanVarianceNormalization gives (X - mean) / sqrt(variance) over `axes`."}},
 });
 

@@ -8,7 +8,8 @@
 namespace opcert {
 namespace {
 
-std::vector<Number> lane_of(const Arithmetic& arithmetic, const Expected& x, const NormalizationGroup& group) {
+std::vector<Number> lane_of(const Arithmetic& arithmetic, const Expected& x,
+                            const NormalizationGroup& group) {
   std::vector<Number> lane;
   lane.reserve(group.size());
   for (const int64_t offset : group) lane.emplace_back(arithmetic, x.number(offset));
@@ -39,7 +40,8 @@ Outputs lp_normalization(const Node& node, const Inputs& in) {
 }
 
 // bias + alpha / size * square_sum, for each channel.
-std::vector<Number> lrn_bases(const Node& node, const Arithmetic& arithmetic, const std::vector<Number>& lane) {
+std::vector<Number> lrn_bases(const Node& node, const Arithmetic& arithmetic,
+                              const std::vector<Number>& lane) {
   const int64_t size = node.attr<int64_t>("size");
   const int64_t channels = std::ssize(lane);
   const Arithmetic of_attributes = arithmetic.in(ElementType::float32);
@@ -84,10 +86,18 @@ Outputs lrn(const Node& node, const Inputs& in) {
 constexpr Rule kSameShape{"The output has the type and shape of the input."};
 
 const DefineOperators kNorms({
-    {.name = "LpNormalization", .versions = {1, 22}, .evaluate = lp_normalization, .shape_rule = kSameShape,
-     .value_rule = {"LpNormalization divides by the L1 or L2 norm along `axis`, and gives 0 where that norm is 0."}},
-    {.name = "LRN", .versions = {1, 13}, .evaluate = lrn, .shape_rule = kSameShape,
-     .value_rule = {"LRN gives X / (bias + alpha / size * square_sum) ^ beta, summing the channels from c - floor((size - 1) / 2) to c + ceil((size - 1) / 2)."}},
+    {.name = "LpNormalization",
+     .versions = {1, 22},
+     .evaluate = lp_normalization,
+     .shape_rule = kSameShape,
+     .value_rule =
+         {"LpNormalization divides by the L1 or L2 norm along `axis`, and gives 0 where that norm is 0."}},
+    {.name = "LRN",
+     .versions = {1, 13},
+     .evaluate = lrn,
+     .shape_rule = kSameShape,
+     .value_rule = {"LRN gives X / (bias + alpha / size * square_sum) ^ beta, summing the channels from c - "
+                    "floor((size - 1) / 2) to c + ceil((size - 1) / 2)."}},
 });
 
 }  // namespace

@@ -24,7 +24,8 @@ std::vector<Real> sums_without_each(const std::vector<Real>& terms) {
 
 }  // namespace
 
-SoftmaxRow::SoftmaxRow(const Arithmetic& arithmetic, std::vector<Bounded> x) : arithmetic_(&arithmetic), x_(std::move(x)) {
+SoftmaxRow::SoftmaxRow(const Arithmetic& arithmetic, std::vector<Bounded> x)
+    : arithmetic_(&arithmetic), x_(std::move(x)) {
   Real least_largest = -kInfinity;
   Real most_largest = -kInfinity;
   bool in_doubt = false;
@@ -44,8 +45,10 @@ SoftmaxRow::SoftmaxRow(const Arithmetic& arithmetic, std::vector<Bounded> x) : a
   if (open_) return;
 
   const Real size_of_largest = std::max(-least_largest, most_largest);
-  shared_error_ = arithmetic.format().epsilon() * (12 + 2 * size_of_largest + 8 * std::log(static_cast<double>(terms_)) + 3 * (most_largest - largest_)) +
-                  terms_ * arithmetic.accumulator().epsilon();
+  shared_error_ =
+      arithmetic.format().epsilon() * (12 + 2 * size_of_largest + 8 * std::log(static_cast<double>(terms_)) +
+                                       3 * (most_largest - largest_)) +
+      terms_ * arithmetic.accumulator().epsilon();
   if (in_doubt) sum_the_others();
 }
 
@@ -69,7 +72,9 @@ Bounded SoftmaxRow::logarithm(size_t i) const {
     const Real log_total = others.empty() ? log_total_ : std::log(std::exp(shifted) + others[i]);
     return shifted - log_total + direction * (shared_error_ - 3 * arithmetic_->format().epsilon() * shifted);
   };
-  return {.value = value, .low = end(x_[i].low, most_of_others_, -1), .high = end(x_[i].high, least_of_others_, 1)};
+  return {.value = value,
+          .low = end(x_[i].low, most_of_others_, -1),
+          .high = end(x_[i].high, least_of_others_, 1)};
 }
 
 Bounded SoftmaxRow::log_probability(size_t i) const {
@@ -89,7 +94,9 @@ Bounded SoftmaxRow::probability(size_t i) const {
   if (has_nan_) return log;
   if (open_) return Bounded::anything(value);
   const Real rounding = arithmetic_->format().smallest_normal() + arithmetic_->format().ulp(value);
-  return {.value = value, .low = std::exp(log.low) - rounding, .high = std::min(std::exp(log.high), value + 1) + rounding};
+  return {.value = value,
+          .low = std::exp(log.low) - rounding,
+          .high = std::min(std::exp(log.high), value + 1) + rounding};
 }
 
 Expected map_softmax_rows(const Arithmetic& arithmetic, const Expected& x, const std::vector<int64_t>& axes,

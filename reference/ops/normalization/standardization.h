@@ -12,7 +12,8 @@ namespace opcert {
 class Standardization {
  public:
   // The sums are kept in `accumulator`, and all else up to the scaling is computed in `steps`.
-  static Standardization of(std::span<const Bounded> x, Real epsilon, const Arithmetic& steps, const FloatFormat& accumulator);
+  static Standardization of(std::span<const Bounded> x, Real epsilon, const Arithmetic& steps,
+                            const FloatFormat& accumulator);
   // With a mean of 0, so that the variance is the mean of the squares.
   static Standardization about_zero(std::span<const Bounded> x, Real epsilon, const Arithmetic& steps);
   // With statistics that are given.
