@@ -44,8 +44,7 @@ TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
   std::set<const Schema*> reported;
   const Level level = std::getenv("OPCERT_OPS") != nullptr ? Level::standard : Level::quick;
   for_each_case(schemas_under_test(), level, [&](const CaseId& id, const Case& test) {
-    // The checker rejects the function body of this one for a default `axes`, and for every type but float.
-    if (test.defect || !is_standard(*id.schema) || id.schema->name == "MeanVarianceNormalization") return;
+    if (test.defect || !is_standard(*id.schema)) return;
     const auto objection = onnx_checker_objection(test.serialized);
     if (objection && reported.insert(id.schema).second) ADD_FAILURE() << id.text() << ": " << *objection;
     ++checked;

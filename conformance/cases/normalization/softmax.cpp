@@ -9,13 +9,18 @@ namespace {
 
 using enum ElementType;
 
+// A lone element has a probability of 1, which tells little.
+int64_t shortest_row(Draft& draft) {
+  return draft.type() == bfloat16 ? 3 : draft.one_in("lone elements", 6) ? 1 : 2;
+}
+
 Shape shape_of_rows(Draft& draft) {
   Shape shape = normalization_shape(draft, 1, 4);
   const int64_t axis = axis_attribute(draft, std::ssize(shape));
   const std::vector<int64_t> axes =
       draft.version() >= 13 ? std::vector{axis} : normalized_axes_from(axis, std::ssize(shape));
-  if (bits_of(draft.type()) == 16)
-    fit_group_length(draft, shape, axes, draft.type() == bfloat16 ? 3 : 1, 200);
+  fit_group_length(draft, shape, axes, shortest_row(draft),
+                   bits_of(draft.type()) == 16 ? 200 : longest_telling_sum(draft.type()));
   return shape;
 }
 
@@ -73,7 +78,7 @@ Shape loss_shape(Draft& draft) {
                        : draft.type() == bfloat16 ? 3
                                                   : longest_telling_sum(draft.type());
   if (reduction != "none") fit_group_length(draft, shape, samples, 1, most);
-  if (draft.type() == bfloat16) fit_group_length(draft, shape, {1}, 2, 20);
+  fit_group_length(draft, shape, {1}, shortest_row(draft), draft.type() == bfloat16 ? 20 : 200);
   return shape;
 }
 
@@ -147,13 +152,13 @@ void lrn(Draft& draft) {
   fit_group_length(draft, shape, normalized_axes_from(2, std::ssize(shape)), 1,
                    draft.is(Theme::tails) ? 33 : 6);
   shape[0] = std::min<int64_t>(shape[0], 3);
-  fit_group_length(draft, shape, {1}, 1, draft.type() == bfloat16 ? 5 : 33);
+  fit_group_length(draft, shape, {1}, 1, draft.type() == bfloat16 ? 4 : 33);
   draft.attribute("size", draft.pick<int64_t>("size", {1, 3, 5, 3, 2, 4, 9}));
   const float alpha = draft.optional_attribute<float>("alpha", {1, 0.3F, 0.002F});
   draft.optional_attribute<float>("beta", {0.5F, 1, 0.6F, draft.type() == bfloat16 ? 0.25F : 2});
   draft.optional_attribute<float>("bias", {2, 0.5F});
   // So that the squares matter beside the bias.
-  const Real size = alpha < 0.01F ? 100 : 4;
+  const Real size = alpha < 0.01F ? 64 : 4;
   draft.input(uniform(draft, "X", draft.type(), shape, -size, size));
 }
 

@@ -178,12 +178,13 @@ void leave_channels_beyond_the_batch_size(Call& call, Value& output) {
 }
 
 void take_as_opset_13(Call& call) {
+  if (opset_of(call) >= 13) return;
   node_of(call).set("axis", attribute<int64_t>(call, "axis", 1));
   call.model.opsets[std::string(kOnnxDomain)] = 13;
 }
 
 void blend_the_batch_into_inference(Call& call) {
-  if (node_of(call).outputs.size() > 1) return;
+  if (opset_of(call) >= 14 || node_of(call).outputs.size() > 1) return;
   Model training = call.model;
   training.nodes[0].outputs = {"y", "new_mean", "new_var"};
   training.outputs = {{.name = "new_mean"}, {.name = "new_var"}};
@@ -241,7 +242,7 @@ const DefineMutants<Kind::wrong> kWrong({
     {"batchnormalization-has-the-epsilon-of-keras", "BatchNormalization", defaulting("epsilon", 1e-3F),
      "float", "15"},
     {"instancenormalization-takes-the-sample-variance", "InstanceNormalization",
-     computing(standardizing(sample_deviation)), "bfloat16", "22"},
+     computing(standardizing(sample_deviation)), "float16", "22"},
     {"instancenormalization-takes-epsilon-as-a-floor", "InstanceNormalization",
      computing(standardizing(epsilon_as_floor)), "float16", "22"},
     {"layernormalization-adds-epsilon-outside-the-root", "LayerNormalization",

@@ -94,7 +94,8 @@ AttentionMask::AttentionMask(const Node& node, const Inputs& in, const Attention
       is_causal_(node.flag("is_causal")),
       mask_length_(key_count_) {
   if (in.has(kMask)) {
-    if (!is_float(in.tensor(kMask).type())) in.exact(kMask);
+    if (in.tensor(kMask).type() == ElementType::boolean && !in.tensor(kMask).is_exact())
+      raise<NoExpectation>("the mask is not known exactly");
     take_mask(node, in.tensor(kMask), operands);
   }
   if (in.has(kLengths)) take_lengths(node, in.exact(kLengths), operands.queries.dim(0));

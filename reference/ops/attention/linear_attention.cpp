@@ -164,7 +164,7 @@ class Recurrence {
     // At least exp(relative_error), which bounds any chain of roundings that add up to it.
     const Real growth =
         relative_error <= 1 ? 1 + relative_error * (1 + relative_error) : std::exp(relative_error);
-    x.size_with_errors = x.size_with_errors * growth + underflow_;
+    if (x.size_with_errors != 0) x.size_with_errors = x.size_with_errors * growth + underflow_;
     overflows_ |= !(x.size_with_errors <= largest_);
     return x;
   }
@@ -175,8 +175,10 @@ class Recurrence {
 
   Tracked exponential(const Bounded& x) {
     const Real value = std::exp(x.value);
+    overflows_ |= !x.is_finite();
     const bool is_half = epsilon_ > float_format(ElementType::float32).epsilon();
-    return rounded({value, value, value}, x.radius() + epsilon_ * ((is_half ? 2 : 4) + 2 * x.magnitude()));
+    return rounded({value, value, value + underflow_},
+                   x.radius() + epsilon_ * ((is_half ? 2 : 4) + 2 * x.magnitude()));
   }
 
   // Column j of vector^T S.
