@@ -120,7 +120,8 @@ void softmax_cross_entropy_loss(Draft& draft) {
   const Shape shape = loss_shape(draft);
   draft.input(logits(draft, shape));
   labels_and_weights(draft, shape);
-  if (draft.one_in("log_prob", 2)) draft.output();
+  // A reduced loss alone is too loosely bounded in bfloat16 to carry a case.
+  if (!draft.one_in("loss alone", draft.type() == bfloat16 ? 6 : 2)) draft.output();
 }
 
 void lp_normalization(Draft& draft) {
