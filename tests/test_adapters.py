@@ -44,17 +44,27 @@ def test_every_row_of_the_refusal_table_is_met_and_means_unsupported(opcert, tmp
     cases = [
         case
         for chosen in PROVOKING[runtime]
-        for case in opcert("certify", *PORTS[runtime], *chosen, "--level", "quick").cases
+        for case in opcert("certify", *PORTS[runtime], *chosen, "--level", "quick", "--no-shrink").cases
     ]
     too_new = write_division(tmp_path / "too_new") / "model.onnx"
     model = onnx.load(too_new)
     model.ir_version = 99
     onnx.save(model, too_new)
     cases += opcert("run", too_new.parent, *PORTS[runtime]).cases
-    for text in [text for name, text in ROWS if name == runtime]:
+    for text in [text for name, text, *example in ROWS if name == runtime and not example]:
         assert {case["verdict"] for case in cases if case["valid"] and text in case.get("message", "")} == {
             "unsupported"
         }, text
+
+
+@pytest.mark.parametrize(("runtime", "text", "example"), [row for row in ROWS if len(row) == 3])
+def test_the_example_of_a_refusal_meets_it(opcert, runtime, text, example):
+    require(runtime)
+    printed = opcert("replay", example, *PORTS[runtime]).stdout
+    if "locale" in text and "Verdict: pass" in printed:
+        pytest.skip("this machine has the locale")
+    assert "Verdict: unsupported" in printed
+    assert text in printed
 
 
 @pytest.mark.parametrize("runtime", PORTS)

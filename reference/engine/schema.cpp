@@ -81,7 +81,8 @@ const TypeConstraint* Schema::cell_constraint() const {
 
 std::vector<CellType> Schema::cell_types() const {
   const TypeConstraint* primary = cell_constraint();
-  return primary != nullptr ? primary->types() : std::vector{CellType{}};
+  // Without a constraint, each parameter names its one type.
+  return primary != nullptr ? primary->types() : TypeConstraint{"", {outputs.at(0).type}}.types();
 }
 
 const std::vector<Schema>& all_schemas() {

@@ -147,8 +147,9 @@ bool means_unsupported(const Ort::Exception& error) {
   const std::string_view message = error.what();
   for (const auto range : std::views::split(std::string_view(kRefusalTable), '\n')) {
     const std::string_view line(range.begin(), range.end());
-    if (line.starts_with(kRow) && message.find(line.substr(kRow.size())) != std::string_view::npos)
-      return true;
+    if (!line.starts_with(kRow)) continue;
+    const std::string_view columns = line.substr(kRow.size());
+    if (message.find(columns.substr(0, columns.find('\t'))) != std::string_view::npos) return true;
   }
   return error.GetOrtErrorCode() == ORT_NOT_IMPLEMENTED;
 }

@@ -36,7 +36,7 @@ class Backend:
         profile = getattr(self._target, "opcert_profile", None)
         self.profile = "" if profile is None else json.dumps(profile)
         self._refusals = [
-            line.split("\t") for line in REFUSAL_TABLE.read_text().splitlines() if not line.startswith("#")
+            line.split("\t")[:2] for line in REFUSAL_TABLE.read_text().splitlines() if not line.startswith("#")
         ]
 
     def prepare(self, model: onnx.ModelProto) -> Any:
