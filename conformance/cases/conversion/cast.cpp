@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "conformance/cases/conversion/ties.h"
+#include "conformance/cases/draft.h"
+#include "reference/values/errors.h"
+
+// Cast, CastLike and BitCast.
+namespace opcert {
+namespace {
+
+using enum ElementType;
+
+Real largest_of(ElementType type) {
+  return is_float(type) ? float_format(type).largest() : static_cast<Real>(highest_of(type));
+}
+
+// Stores the nearest value that the tensor's type has, or one of that value's neighbours.
+void store_near(Tensor& tensor, int64_t i, Real value, int64_t steps) {
+  if (is_float(tensor.type())) {
+    const FloatFormat& format = float_format(tensor.type());
+    tensor.set_real(
+        i, std::isinf(format.round(value)) ? value : format.round(value) + steps * format.ulp(value));
+  } else {
+    if (!is_signed_integer(tensor.type())) value = std::fabs(value);
+    tensor.set_real(
+        i, std::clamp<Real>(std::trunc(value) + steps, lowest_of(tensor.type()), highest_of(tensor.type())));
+  }
+}
+
+// A value just beside a tie lands on it if a port rounds twice.
+void move_to_ties(Tensor& tensor, ElementType target, Random& random) {
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (random.below(3) == 0) continue;
+    const Real value = float_or_tie(target, largest_of(tensor.type()), random);
+    store_near(tensor, i, value, random.between(-1, 1));
+  }
+}
+
+// What does not fit is undefined, so it is replaced: by whole numbers, the extreme ones too, and by
+// fractions.
+void move_into_range(Tensor& tensor, ElementType target, bool fractions, Random& random) {
+  const FloatFormat& format = float_format(tensor.type());
+  const auto lowest = static_cast<Real>(lowest_of(target));
+  const auto highest = static_cast<Real>(highest_of(target));
+  const Tensor whole =
+      make_tensor(target, tensor.shape(), random.below(2) == 0 ? Fill::wide : Fill::special, random.next());
+  const auto fits = [&](int64_t i) { return lowest <= tensor.real(i) && tensor.real(i) <= highest; };
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (!fits(i) || random.below(2) == 0)
+      tensor.set_real(i, format.round(whole.real(i) + (fractions ? random.between(-3, 3) / 4.0L : 0),
+                                      Rounding::toward_zero));
+    if (!fractions) tensor.set_real(i, std::trunc(tensor.real(i)));
+    if (!fits(i)) tensor.set_real(i, 1);
+  }
+}
+
+Tensor numbers_for(Draft& draft, ElementType type, ElementType target, const Shape& shape) {
+  const bool sweeps = draft.is(Theme::sweep) || (draft.is(Theme::special) && bits_of(type) <= 8);
+  const Fill fill = sweeps ? Fill::every_pattern
+                    : draft.is(Theme::special)
+                        ? Fill::special
+                        : draft.pick("data", {Fill::ordinary, Fill::wide, Fill::few_special});
+  Tensor tensor = draft.filled("input", type, shape, fill);
+  Random random = draft.random("edges");
+  if (is_float(type) && is_integer(target))
+    move_into_range(tensor, target, draft.one_in("fractions", 2), random);
+  if (is_float(target) && type != boolean && !sweeps) move_to_ties(tensor, target, random);
+  // Negative values have no float8e8m0.
+  for (int64_t i = 0; target == float8e8m0 && i < tensor.size(); ++i) {
+    if (std::signbit(tensor.real(i))) store_near(tensor, i, std::min(-tensor.real(i), largest_of(type)), 0);
+  }
+  return tensor;
+}
+
+std::string float_numeral(double value, Random& random) {
+  if (std::isnan(value)) return std::array{"NaN", "nan", "NAN"}[random.below(3)];
+  if (std::isinf(value) && value < 0) return std::array{"-INF", "-inf", "-Inf"}[random.below(3)];
+  if (std::isinf(value)) return std::array{"INF", "+INF", "inf", "+iNf"}[random.below(4)];
+  // Parsers report a subnormal or an overflowing double as an error.
+  if (value != 0 && (std::fabs(value) < 1e-300 || std::fabs(value) > 1e300))
+    value = std::copysign(1e300, value);
+  constexpr std::array kForms{"{}", "{}", "{:e}", "{:.2E}", "{:.3f}", "{:.0f}"};
+  return fmt::format(fmt::runtime(kForms[random.below(std::fabs(value) < 1e30 ? kForms.size() : 4)]), value);
+}
+
+Tensor numerals_for(Draft& draft, ElementType target, const Shape& shape) {
+  if (target == string) return draft.distinct(shape);
+  const Tensor numbers = numbers_for(draft, is_float(target) ? float64 : target, target, shape);
+  Tensor texts(string, shape);
+  Random random = draft.random("notation");
+  for (int64_t i = 0; i < texts.size(); ++i)
+    texts.set_raw(i, is_float(target) ? float_numeral(static_cast<double>(numbers.real(i)), random)
+                                      : fmt::format("{}", numbers.integer(i)));
+  return texts;
+}
+
+// Gives the input and the attributes that both operators have. Returns the target type.
+ElementType cast_input(Draft& draft) {
+  ElementType target = draft.type_for("T2");
+  // There are few sweeps, and only a narrower float rounds a 16-bit value in ways that samples could miss.
+  while (draft.is(Theme::sweep) && (!is_float(target) || bits_of(target) > 16) &&
+         draft.between("narrower target", 0, 7) > 0)
+    target = draft.type_for("T2");
+  draft.optional_flag("saturate");
+  if (draft.knows("round_mode"))
+    draft.optional_attribute<std::string>("round_mode", {"up", "down", "nearest"});
+  const bool has_text = draft.type() == string || target == string;
+  const Shape shape = draft.is(Theme::special)             ? Shape{bits_of(draft.type()) == 8 ? 256 : 63}
+                      : draft.is(Theme::large) && has_text ? Shape{5000}
+                                                           : draft.shape(0, 4);
+  draft.input(draft.type() == string ? numerals_for(draft, target, shape)
+                                     : numbers_for(draft, draft.type(), target, shape));
+  return target;
+}
+
+void cast(Draft& draft) {
+  draft.attribute("to", static_cast<int64_t>(cast_input(draft)));
+  draft.suggest_wrong_value("to", static_cast<int64_t>(complex64));
+}
+
+void cast_like(Draft& draft) {
+  const ElementType target = cast_input(draft);
+  const Shape shape = draft.pick<Shape>("shape of the other", {{}, {0}, {1}, {2, 3}});
+  draft.input(draft.filled("target_type", target, shape, Fill::counting));
+}
+
+void bit_cast(Draft& draft) {
+  std::vector<ElementType> targets;
+  for (const CellType& type : draft.schema().constraint("T2")->types()) {
+    if (bits_of(type.element) == bits_of(draft.type())) targets.push_back(type.element);
+  }
+  const ElementType target = draft.pick("to", targets);
+  draft.attribute("to", static_cast<int64_t>(target));
+  const Shape shape = draft.shape(0, 4);
+  const ElementType pattern =
+      draft.type() == boolean || target == boolean ? boolean : draft.pick("bits of", {draft.type(), target});
+  Tensor bits = draft.distinct(pattern, shape);
+  // A port that moves floats through registers or conversions loses the payloads of NaNs.
+  Random random = draft.random("payloads");
+  for (int64_t i = 0; is_float(pattern) && bits_of(pattern) >= 16 && i < bits.size(); ++i) {
+    const uint64_t fraction = (uint64_t{1} << float_format(pattern).fraction_bits()) - 1;
+    const uint64_t sign = uint64_t{1} << (bits_of(pattern) - 1);
+    if (random.below(4) == 0) bits.set_bits(i, ~(random.next() & (sign | fraction)));
+  }
+  draft.input(Tensor::unpack(draft.type(), shape, bits.pack()));
+}
+
+// There are up to 24 target types, and a series of that many cases meets each.
+const DefineGenerators kCasts({
+    {.name = "Cast",
+     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large, Theme::sweep},
+     .weight = 4,
+     .generate = cast},
+    {.name = "CastLike",
+     .themes = {Theme::empty, Theme::special, Theme::sweep},
+     .weight = 2,
+     .generate = cast_like},
+    {.name = "BitCast", .themes = {Theme::empty, Theme::tails, Theme::special}, .generate = bit_cast},
+});
+
+}  // namespace
+}  // namespace opcert
