@@ -12,6 +12,8 @@ namespace {
 
 using enum ElementType;
 
+bool is_float8(ElementType type) { return is_float(type) && bits_of(type) == 8; }
+
 Real largest_of(ElementType type) {
   return is_float(type) ? float_format(type).largest() : static_cast<Real>(highest_of(type));
 }
@@ -96,20 +98,48 @@ Tensor numerals_for(Draft& draft, ElementType target, const Shape& shape) {
   return texts;
 }
 
+// A target type, with the attributes that choose a column of its table.
+struct Target {
+  ElementType type;
+  bool saturates = true;
+  std::string round_mode = "up";
+};
+
+std::vector<Target> targets_of(const Draft& draft) {
+  std::vector<Target> targets;
+  for (const CellType& cell : draft.schema().constraint("T2")->types()) {
+    const ElementType type = cell.element;
+    // There are few sweeps, and only a narrow float rounds a 16-bit value in ways that samples could miss.
+    if (draft.is(Theme::sweep) && (!is_float(type) || bits_of(type) > 16 || type == draft.type())) continue;
+    targets.push_back({type});
+    if (is_float8(type)) targets.push_back({type, false});
+    if (type != float8e8m0) continue;
+    for (const char* mode : {"down", "nearest"})
+      targets.insert(targets.end(), {{type, true, mode}, {type, false, mode}});
+  }
+  if (targets.empty()) targets.push_back({float32});
+  return targets;
+}
+
+// Tails and empty axes are not themes of their own, since each theme has to meet every target.
+Shape cast_shape(Draft& draft, bool has_text) {
+  if (draft.is(Theme::special)) return {bits_of(draft.type()) == 8 ? 257 : 131};
+  if (draft.is(Theme::large) && has_text) return {5000};
+  Shape shape = draft.shape(0, 3);
+  if (!draft.is(Theme::basic) || shape.empty()) return shape;
+  if (shape.size() == 1) shape[0] = draft.tail_length();
+  if (draft.one_in("empty", 12)) shape[0] = 0;
+  return shape;
+}
+
 // Gives the input and the attributes that both operators have. Returns the target type.
 ElementType cast_input(Draft& draft) {
-  ElementType target = draft.type_for("T2");
-  // There are few sweeps, and only a narrower float rounds a 16-bit value in ways that samples could miss.
-  while (draft.is(Theme::sweep) && (!is_float(target) || bits_of(target) > 16) &&
-         draft.between("narrower target", 0, 7) > 0)
-    target = draft.type_for("T2");
-  draft.optional_flag("saturate");
-  if (draft.knows("round_mode"))
-    draft.optional_attribute<std::string>("round_mode", {"up", "down", "nearest"});
-  const bool has_text = draft.type() == string || target == string;
-  const Shape shape = draft.is(Theme::special)             ? Shape{bits_of(draft.type()) == 8 ? 256 : 63}
-                      : draft.is(Theme::large) && has_text ? Shape{5000}
-                                                           : draft.shape(0, 4);
+  const auto [target, saturates, round_mode] = draft.pick("target", targets_of(draft));
+  if (is_float8(target)) draft.attribute_or_default("saturate", int64_t{saturates});
+  if (target == float8e8m0) draft.attribute_or_default("round_mode", round_mode);
+  if (!is_float8(target) && draft.is(Theme::basic) && draft.one_in("unused saturate", 8))
+    draft.optional_flag("saturate");
+  const Shape shape = cast_shape(draft, draft.type() == string || target == string);
   draft.input(draft.type() == string ? numerals_for(draft, target, shape)
                                      : numbers_for(draft, draft.type(), target, shape));
   return target;
@@ -147,16 +177,10 @@ void bit_cast(Draft& draft) {
   draft.input(Tensor::unpack(draft.type(), shape, bits.pack()));
 }
 
-// There are up to 24 target types, and a series of that many cases meets each.
+// There are up to 33 targets, and a series of that many cases meets each.
 const DefineGenerators kCasts({
-    {.name = "Cast",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large, Theme::sweep},
-     .weight = 4,
-     .generate = cast},
-    {.name = "CastLike",
-     .themes = {Theme::empty, Theme::special, Theme::sweep},
-     .weight = 2,
-     .generate = cast_like},
+    {.name = "Cast", .themes = {Theme::special, Theme::large, Theme::sweep}, .weight = 6, .generate = cast},
+    {.name = "CastLike", .themes = {Theme::special}, .weight = 3, .generate = cast_like},
     {.name = "BitCast", .themes = {Theme::empty, Theme::tails, Theme::special}, .generate = bit_cast},
 });
 

@@ -42,8 +42,9 @@ Layout choose_layout(Draft& draft) {
   layout.parameters = {length};
   if (granularity == per_axis) return layout;
   if (draft.is(Theme::typical)) length *= 8;
+  if (length > 0 && length <= 5) length += draft.between("longer", 0, 6);
   layout.block = length > 12 ? draft.pick<int64_t>("long block", {16, 32, 7})
-                             : draft.pick<int64_t>("block", {2, 3, 1, 2, 4});
+                             : draft.pick<int64_t>("block", {2, 3, 1, 4, 5, 8});
   draft.attribute("block_size", layout.block);
   layout.parameters = layout.data;
   layout.parameters[layout.axis] = (length + layout.block - 1) / layout.block;
@@ -110,7 +111,7 @@ void quantize_linear(Draft& draft) {
   const Tensor zero_points =
       has_zero_point ? zero_points_for(draft, type, layout.parameters) : Tensor(type, layout.parameters);
 
-  draft.optional_flag("saturate");
+  if (is_float(type) || draft.one_in("unused saturate", 8)) draft.optional_flag("saturate");
   if (draft.knows("output_dtype") && ((!has_zero_point && type != uint8) || draft.one_in("output_dtype", 3)))
     draft.attribute("output_dtype", static_cast<int64_t>(type));
   if (draft.knows("precision") && draft.one_in("precision", 3))

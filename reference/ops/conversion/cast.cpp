@@ -190,6 +190,7 @@ Expected cast_to(const Node& node, const Expected& input, ElementType type) {
   const auto allowed = node.schema().constraint("T2")->types();
   require(std::ranges::count(allowed, type, &CellType::element) > 0, "version {} cannot cast to {}",
           node.version(), type);
+  check_saturate_applies(node, type);
   const Source source(node, input, type);
   if (is_narrow_float(type)) return to_narrow_floats(node, source, type);
   if (type == input.type()) return copy_of(input);

@@ -4,6 +4,11 @@ namespace opcert {
 
 using enum ElementType;
 
+void check_saturate_applies(const Node& node, ElementType type) {
+  if (node.attr_or<int64_t>("saturate", 1) != 1 && !(is_float(type) && bits_of(type) == 8))
+    node.allow_refusal("'saturate' is turned off, but applies only to the float8 types");
+}
+
 FloatNarrowing::FloatNarrowing(const Node& node, ElementType type)
     : type_(type),
       format_(&float_format(type)),

@@ -7,6 +7,9 @@ namespace opcert {
 
 inline bool is_narrow_float(ElementType type) { return is_float(type) && bits_of(type) <= 8; }
 
+// Call with the type that a node with the attribute `saturate` converts to.
+void check_saturate_applies(const Node& node, ElementType type);
+
 class FloatNarrowing {
  public:
   // Reads `saturate` and `round_mode` where they apply to the type.

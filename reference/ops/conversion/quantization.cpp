@@ -97,6 +97,7 @@ Outputs quantize_linear(const Node& node, const Inputs& in) {
       optional_type(node, "output_dtype").value_or(in.has(2) ? in.tensor(2).type() : uint8);
   require(is_integer(type) || is_narrow_float(type), "{} is not a quantised type", type);
   require(!in.has(2) || in.tensor(2).type() == type, "output_dtype must be the type of the zero point");
+  check_saturate_applies(node, type);
   const Granularity parameter_of(node, in);
   const Arithmetic arithmetic = node.arithmetic(division_type(node, x.type(), in.tensor(1).type()));
   const std::vector<Number> values = numbers_of(x, arithmetic);

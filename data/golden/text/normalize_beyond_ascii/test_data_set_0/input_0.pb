@@ -1,0 +1,1 @@
+2École2the end2ПРИВЕТ2The2überBin0

@@ -1,0 +1,1 @@
+2ÉCOLE2THE END2ÜBERBout

@@ -1,0 +1,2 @@
+2
+xababaabayBin0
