@@ -19,7 +19,7 @@ Shape grown(Draft& draft, Shape shape) {
 
 // A tiny shape shows only the type, the shape and the support, so it is rare.
 Shape shape_of_draws(Draft& draft) {
-  if (draft.is(Theme::basic) && draft.one_in("scalar", 12)) return {};
+  if (draft.is(Theme::basic) && draft.one_in("scalar", 24)) return {};
   return grown(draft, draft.shape(1, 4));
 }
 

@@ -1,5 +1,6 @@
 #include "reference/ops/conversion/narrow_floats.h"
 #include "reference/ops/conversion/numerals.h"
+#include "reference/ops/conversion/objection.h"
 #include "reference/values/text.h"
 
 // Cast, CastLike and BitCast.
@@ -148,17 +149,16 @@ Bounded converted(const Arithmetic& arithmetic, Bounded x) {
 
 // The bounds admit both neighbours of a value. Which of them it should be is only a convention.
 void expect_nearest(const Node& node, const Tensor& nearest, std::vector<int64_t> rounded_elements) {
-  node.check_outputs({[nearest, elements = std::move(rounded_elements)](
-                          const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
-    const ElementType type = nearest.type();
+  auto inspect = [nearest, elements = std::move(rounded_elements)](
+                     const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
     for (const int64_t i : elements) {
-      if (outputs[0]->real(i) == nearest.real(i)) continue;
-      return Objection{fmt::format("{} at {}", element_text(type, outputs[0]->raw(i)),
-                                   to_text(index_at(i, nearest.shape()))),
-                       element_text(type, nearest.raw(i)), &kNearestEven};
+      if (outputs[0]->real(i) != nearest.real(i))
+        return objection_to_element(*outputs[0], i, element_text(nearest.type(), nearest.raw(i)),
+                                    kNearestEven);
     }
     return std::nullopt;
-  }});
+  };
+  node.check_outputs({.inspect = std::move(inspect), .conclusive = false});
 }
 
 Expected to_floats(const Node& node, const Source& source, ElementType type) {
@@ -213,24 +213,25 @@ bool has_known_bits(const Expected& tensor, int64_t i) {
   return tensor.bound(i) == nullptr || !is_float(tensor.type()) || std::fabs(tensor.nominal().real(i)) > 0;
 }
 
+std::string hexadecimal(std::string_view raw) {
+  std::string text = "the bytes";
+  for (const unsigned char byte : raw) text += fmt::format(" {:02x}", byte);
+  return text;
+}
+
 // Elements are compared with any NaN matching any other, which is too little here.
 void expect_same_bits(const Node& node, const Expected& result) {
-  node.check_outputs(
-      {.inspect = [result](const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
-         const auto hexadecimal = [](std::string_view raw) {
-           std::string text = "bytes";
-           for (const unsigned char byte : raw) text += fmt::format(" {:02x}", byte);
-           return text;
-         };
-         for (int64_t i = 0; i < result.size(); ++i) {
-           if (!result.is_exact(i) || outputs[0]->raw(i) == result.nominal().raw(i)) continue;
-           return Objection{
-               fmt::format("{} at {}", hexadecimal(outputs[0]->raw(i)), to_text(index_at(i, result.shape()))),
-               hexadecimal(result.nominal().raw(i)), &kKeepsBits};
-         }
-         return std::nullopt;
-       },
-       .conclusive = result.is_exact()});
+  auto inspect = [result](const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
+    for (int64_t i = 0; i < result.size(); ++i) {
+      if (!result.is_exact(i) || outputs[0]->raw(i) == result.nominal().raw(i)) continue;
+      return objection_to_element(
+          *outputs[0], i,
+          fmt::format("{}, not {}", hexadecimal(result.nominal().raw(i)), hexadecimal(outputs[0]->raw(i))),
+          kKeepsBits);
+    }
+    return std::nullopt;
+  };
+  node.check_outputs({.inspect = std::move(inspect), .conclusive = false});
 }
 
 Outputs bit_cast(const Node& node, const Inputs& in) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "reference/values/text.h"
+#include "reference/ops/conversion/objection.h"
 
 namespace opcert {
 namespace {
@@ -95,9 +95,7 @@ std::optional<Objection> inspect_numerals(const Tensor& texts, ElementType type,
   for (int64_t i = 0; i < texts.size(); ++i) {
     const Rule* rule = rule_broken_by(texts.raw(i), type, ranges[i]);
     if (rule == nullptr || (first && rule == first->rule)) continue;
-    first = {fmt::format("{} at {}", element_text(texts.type(), texts.raw(i)),
-                         to_text(index_at(i, texts.shape()))),
-             "a numeral for " + number_text(type, ranges[i].value), rule};
+    first = objection_to_element(texts, i, "a numeral for " + number_text(type, ranges[i].value), *rule);
     if (rule == &kDenotes) break;
   }
   return first;

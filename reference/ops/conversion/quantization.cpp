@@ -1,7 +1,7 @@
 #include "reference/ops/common/axes.h"
 #include "reference/ops/common/quantize.h"
 #include "reference/ops/conversion/narrow_floats.h"
-#include "reference/values/text.h"
+#include "reference/ops/conversion/objection.h"
 
 // QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear.
 namespace opcert {
@@ -78,6 +78,15 @@ ElementType division_type(const Node& node, ElementType x, ElementType scale) {
   return is_wide_float(scale) ? scale : is_wide_float(x) ? x : float32;
 }
 
+Bounded quantized_to_integer(const Bounded& quotient, const Bounded& zero_point, ElementType type) {
+  Bounded result = quantized(quotient, static_cast<Integer>(zero_point.value), type);
+  if (zero_point.is_point()) return result;
+  if (zero_point.is_open()) return Bounded::anything(result.value);
+  for (const Real end : {zero_point.low, zero_point.high})
+    result.include(quantized(quotient, static_cast<Integer>(end), type));
+  return result;
+}
+
 Bounded quantized_to_float(const FloatNarrowing& narrow, const Number& quotient, const Number& zero_point) {
   const bool has_offset = !zero_point.range().is_point() || zero_point.value() != 0;
   Bounded result = narrow(has_offset ? quotient + zero_point : quotient);
@@ -99,6 +108,8 @@ Outputs quantize_linear(const Node& node, const Inputs& in) {
   require(!in.has(2) || in.tensor(2).type() == type, "output_dtype must be the type of the zero point");
   check_saturate_applies(node, type);
   const Granularity parameter_of(node, in);
+  if (std::ranges::count(in.tensor(1).nominal().reals(), 0) > 0)
+    node.mark_unfair("a scale of 0 divides by zero");
   const Arithmetic arithmetic = node.arithmetic(division_type(node, x.type(), in.tensor(1).type()));
   const std::vector<Number> values = numbers_of(x, arithmetic);
   const std::vector<Number> scales = numbers_of(in.tensor(1), arithmetic);
@@ -116,14 +127,7 @@ Outputs quantize_linear(const Node& node, const Inputs& in) {
   }
   for (int64_t i = 0; i < y.size(); ++i) {
     const int64_t j = parameter_of(i);
-    const Number quotient = values[i] / scales[j];
-    const Bounded offset = zero_points.number(j);
-    Bounded result = quantized(quotient, static_cast<Integer>(offset.value), type);
-    if (!offset.is_point()) {
-      for (const Real end : {offset.low, offset.high})
-        result.include(quantized(quotient, static_cast<Integer>(end), type));
-    }
-    y.set(i, result);
+    y.set(i, quantized_to_integer(values[i] / scales[j], zero_points.number(j), type));
   }
   return {y};
 }
@@ -164,17 +168,17 @@ Quotients quotients_of(const std::vector<Number>& x, const Number& lowest, const
   return quotients;
 }
 
-std::optional<Objection> inspect_quantized(const Quotients& quotients, const Tensor& y, Integer zero_point) {
-  const auto objection = [](std::string got, const Bounded& range) {
-    return Objection{std::move(got), fmt::format("{} to {}", range.low, range.high), &kFitsOwnParameters};
+std::optional<Objection> inspect_quantized(const Quotients& quotients, const Tensor& y,
+                                           const Tensor& zero_point) {
+  const auto text_of = [](const Bounded& range) {
+    return fmt::format("{:.0f} to {:.0f}", range.low, range.high);
   };
   const Bounded zero_points = quantized(quotients.zero_point, 0, uint8);
-  if (!zero_points.includes(static_cast<Real>(zero_point)))
-    return objection(fmt::format("the zero point {}", zero_point), zero_points);
+  if (!zero_points.includes(zero_point.real(0)))
+    return objection_to_element(zero_point, 0, "a zero point of " + text_of(zero_points), kFitsOwnParameters);
   for (int64_t i = 0; i < y.size(); ++i) {
-    const Bounded range = quantized(quotients.elements[i], zero_point, uint8);
-    if (!range.includes(y.real(i)))
-      return objection(fmt::format("{} at {}", y.integer(i), to_text(index_at(i, y.shape()))), range);
+    const Bounded range = quantized(quotients.elements[i], zero_point.integer(0), uint8);
+    if (!range.includes(y.real(i))) return objection_to_element(y, i, text_of(range), kFitsOwnParameters);
   }
   return std::nullopt;
 }
@@ -183,14 +187,13 @@ std::optional<Objection> inspect_quantized(const Quotients& quotients, const Ten
 // one value even at a tie if the scale is a power of two.
 void expect_consistency(const Node& node, Quotients for_any_scale, Real true_scale,
                         std::optional<Quotients> for_true_scale) {
-  node.check_outputs(
-      {.inspect = [any = std::move(for_any_scale), true_scale, exact = std::move(for_true_scale)](
-                      const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
-         if (outputs[0] == nullptr || outputs[2] == nullptr) return std::nullopt;
-         const bool is_exact = exact && outputs[1] != nullptr && outputs[1]->real(0) == true_scale;
-         return inspect_quantized(is_exact ? *exact : any, *outputs[0], outputs[2]->integer(0));
-       },
-       .conclusive = false});
+  auto inspect = [any = std::move(for_any_scale), true_scale, exact = std::move(for_true_scale)](
+                     const std::vector<const Tensor*>& outputs) -> std::optional<Objection> {
+    if (outputs[0] == nullptr || outputs[2] == nullptr) return std::nullopt;
+    const bool is_exact = exact && outputs[1] != nullptr && outputs[1]->real(0) == true_scale;
+    return inspect_quantized(is_exact ? *exact : any, *outputs[0], *outputs[2]);
+  };
+  node.check_outputs({.inspect = std::move(inspect), .conclusive = false});
 }
 
 Outputs dynamic_quantize_linear(const Node& node, const Inputs& in) {
@@ -211,16 +214,8 @@ Outputs dynamic_quantize_linear(const Node& node, const Inputs& in) {
   Quotients quotients = quotients_of(x, lowest, scale);
   const Bounded zero_point = quantized(quotients.zero_point, 0, uint8);
   Expected y(uint8, in.tensor(0).shape());
-  for (int64_t i = 0; i < y.size(); ++i) {
-    Bounded result = quantized(quotients.elements[i], static_cast<Integer>(zero_point.value), uint8);
-    for (const Real end : {zero_point.low, zero_point.high}) {
-      if (end != zero_point.value)
-        result.include(zero_point.is_open()
-                           ? zero_point
-                           : quantized(quotients.elements[i], static_cast<Integer>(end), uint8));
-    }
-    y.set(i, result);
-  }
+  for (int64_t i = 0; i < y.size(); ++i)
+    y.set(i, quantized_to_integer(quotients.elements[i], zero_point, uint8));
   std::optional<Quotients> exact;
   if (scale.range().is_finite() && is_power_of_two(scale.value()) && in.tensor(0).is_exact())
     exact = quotients_of(x, lowest, Number(arithmetic, scale.value()));

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "reference/ops/conversion/objection.h"
 #include "reference/ops/random/draws.h"
 
 // RandomNormal, RandomUniform, their Like forms, Bernoulli and Multinomial.
@@ -67,7 +68,7 @@ std::optional<Objection> inspect_continuous(const Continuous& distribution, cons
   for (int64_t i = 0; i < output.size(); ++i) {
     const auto value = static_cast<double>(output.real(i));
     if (!(distribution.lowest <= value && value <= distribution.highest))
-      return impossible_draw(
+      return objection_to_element(
           output, i, fmt::format("{:.6g} to {:.6g}", distribution.lowest, distribution.highest), kInSupport);
     draws[i].below = draws[i].through = distribution.cumulative(value);
   }
@@ -116,7 +117,7 @@ std::optional<Objection> inspect_trials(const Tensor& probabilities, double slac
   std::vector<Quantile> draws(output.size());
   for (int64_t i = 0; i < output.size(); ++i) {
     const Real value = output.real(i);
-    if (value != 0 && value != 1) return impossible_draw(output, i, "0 or 1", kInSupport);
+    if (value != 0 && value != 1) return objection_to_element(output, i, "0 or 1", kInSupport);
     draws[i] = quantile_of_trial(value == 1, static_cast<double>(probabilities.real(i)));
   }
   return inspect_draws(draws, output.shape(), slack);
@@ -186,7 +187,7 @@ std::optional<Objection> inspect_samples(const std::vector<Classes>& rows, doubl
   for (int64_t i = 0; i < output.size(); ++i) {
     const Classes& classes = rows[i / output.dim(1)];
     if (!classes.can_give(output.integer(i)))
-      return impossible_draw(output, i, "a class whose probability is not 0", kInSupport);
+      return objection_to_element(output, i, "a class whose probability is not 0", kInSupport);
     if (classes.is_defined()) draws[i] = classes.quantile(static_cast<int64_t>(output.integer(i)));
   }
   return inspect_draws(draws, output.shape(), slack);

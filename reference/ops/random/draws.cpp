@@ -3,8 +3,6 @@
 #include <array>
 #include <bit>
 
-#include "reference/values/text.h"
-
 // Every test here adds up n terms in [0, 1], each of which has a mean of at most p whatever came before it.
 // By Hoeffding's inequality their average reaches q > p with a probability of at most exp(-n * KL(q, p)),
 // and likewise from below.
@@ -120,11 +118,5 @@ std::optional<Objection> inspect_draws(const std::vector<Quantile>& draws, const
 }
 
 bool are_enough_draws(int64_t count, double slack) { return count >= kFewestDraws && slack <= kMostSlack; }
-
-Objection impossible_draw(const Tensor& output, int64_t i, std::string acceptable, const Rule& rule) {
-  return {fmt::format("{} at {}", element_text(output.type(), output.raw(i)),
-                      to_text(index_at(i, output.shape()))),
-          std::move(acceptable), &rule};
-}
 
 }  // namespace opcert

@@ -40,7 +40,4 @@ std::optional<Objection> inspect_draws(const std::vector<Quantile>& draws, const
 // Whether inspect_draws() would notice a wrong mean or scale.
 bool are_enough_draws(int64_t count, double slack);
 
-// About one element that no right port can give.
-Objection impossible_draw(const Tensor& output, int64_t i, std::string acceptable, const Rule& rule);
-
 }  // namespace opcert

@@ -1,6 +1,6 @@
 #include "reference/accuracy/number.h"
+#include "reference/ops/conversion/objection.h"
 #include "reference/ops/random/draws.h"
-#include "reference/values/text.h"
 
 namespace opcert {
 namespace {
@@ -70,7 +70,7 @@ std::optional<Objection> inspect_dropout(const std::vector<Bounded>& kept, doubl
     const bool may_be_dropped =
         (mask == nullptr || mask->real(i) == 0) && (y == 0 || (std::isnan(y) && !kept[i].is_finite()));
     if (!may_be_kept && !may_be_dropped)
-      return impossible_draw(
+      return objection_to_element(
           *output, i, fmt::format("{} if kept, 0 if dropped", number_text(output->type(), kept[i].value)),
           kMasked);
     if (mask == nullptr && kept[i].is_finite() && !kept[i].includes(0))
