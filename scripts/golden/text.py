@@ -30,7 +30,7 @@ def cases() -> Iterator[Case]:
     kept = strings(*(word.upper() for word in words if word.lower() not in attributes["stopwords"]))
     yield Case("normalize_beyond_ascii", Node("StringNormalizer", 10, [strings(*words)], attributes), kept, PYTHON)
 
-    node = Node("RegexFullMatch", 20, [strings("z", "zα1", "α1", "α1\n", "α٣")], {"pattern": r"z|\p{Greek}\d"})
+    node = Node("RegexFullMatch", 20, [strings("z", "zλ1", "λ1", "λ1\n", "λ٣")], {"pattern": r"z|\p{Greek}\d"})
     yield Case("regex_in_re2_syntax", node, node.in_onnxruntime(), ONNXRUNTIME)
 
     pool = {

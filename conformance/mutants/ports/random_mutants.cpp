@@ -11,7 +11,7 @@ namespace {
 
 // Goes on from case to case, so that a right port meets the checks with ever new draws.
 double unit() {
-  static std::minstd_rand engine;
+  static std::minstd_rand engine;  // NOLINT(bugprone-random-generator-seed): runs have to repeat
   return static_cast<double>(engine()) / std::minstd_rand::modulus;
 }
 
