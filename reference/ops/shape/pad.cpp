@@ -95,7 +95,7 @@ Outputs pad(const Node& node, const Inputs& in) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       const Range source = axes[axis].source;
       const int64_t position = at[axis] - axes[axis].offset;
-      const auto found = continued(mode, position, source.length);
+      const auto found = data.size() > 0 ? continued(mode, position, source.length) : std::nullopt;
       if (!found) {
         result.copy(offset, constant, 0);
         return;
