@@ -72,7 +72,7 @@ Bounded reduce_floats(const Arithmetic& arithmetic, ScatterReduction reduction, 
   if (reduction == mul) return numbers[0] * numbers[1];
   Number extreme = numbers[0];
   for (const Number& number : numbers)
-    extreme = reduction == maximum ? max(extreme, number) : min(extreme, number);
+    extreme = reduction == max ? opcert::max(extreme, number) : opcert::min(extreme, number);
   return extreme;
 }
 
@@ -97,8 +97,8 @@ void reduce_integers(ScatterReduction reduction, const Expected& operands, Expec
     const Integer next = values.integer(i);
     if (reduction == add) total = static_cast<uint64_t>(total + next);
     if (reduction == mul) total = Integer{static_cast<uint64_t>(total) * static_cast<uint64_t>(next)};
-    if (reduction == maximum) total = std::max(total, next);
-    if (reduction == minimum) total = std::min(total, next);
+    if (reduction == max) total = std::max(total, next);
+    if (reduction == min) total = std::min(total, next);
   }
   Tensor wrapped(values.type(), {});
   wrapped.set_integer(0, total);
@@ -148,7 +148,9 @@ void reduce_scattered(const Node& node, ScatterReduction reduction, const Expect
   } else if (is_integer(type)) {
     reduce_integers(reduction, operands, result, target);
   } else if (type == ElementType::boolean) {
-    reduce_integers(reduction == add || reduction == maximum ? maximum : minimum, operands, result, target);
+    reduce_integers(reduction == add || reduction == ScatterReduction::max ? ScatterReduction::max
+                                                                           : ScatterReduction::min,
+                    operands, result, target);
   } else if (type != ElementType::string && (reduction == add || reduction == mul)) {
     reduce_complex(reduction, operands, result, target);
   } else {

@@ -6,7 +6,7 @@
 
 namespace opcert {
 
-enum class ScatterReduction { none, add, mul, maximum, minimum };
+enum class ScatterReduction { none, add, mul, max, min };
 
 // Combines element `target` of `result` with the listed elements of `updates`. The result holds for any
 // order.
