@@ -19,12 +19,28 @@ opcert_element_type own_type(ONNXTensorElementDataType type) {
   return type == ONNX_TENSOR_ELEMENT_DATA_TYPE_INT2 ? OPCERT_INT2 : static_cast<opcert_element_type>(type);
 }
 
+Ort::Value borrowed(const opcert_tensor& tensor, ONNXTensorElementDataType type) {
+  return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault),
+                                  const_cast<void*>(tensor.data), tensor.byte_size, tensor.dims, tensor.rank,
+                                  type);
+}
+
+// Release 1.24 reports the 2-bit types by its header's numbers, but creates them by ONNX's.
+bool creates_by_onnx_numbers() {
+  static const bool answer = [] {
+    const uint8_t byte = 0;
+    const opcert_tensor scalar{.data = &byte, .byte_size = 1};
+    return borrowed(scalar, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT2)
+               .GetTensorTypeAndShapeInfo()
+               .GetElementType() == ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2;
+  }();
+  return answer;
+}
+
 Ort::Value tensor_to_ort(const opcert_tensor& tensor) {
-  if (tensor.type != OPCERT_STRING) {
-    return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault),
-                                    const_cast<void*>(tensor.data), tensor.byte_size, tensor.dims,
-                                    tensor.rank, ort_type(tensor.type));
-  }
+  if ((tensor.type == OPCERT_UINT2 || tensor.type == OPCERT_INT2) && creates_by_onnx_numbers())
+    return borrowed(tensor, static_cast<ONNXTensorElementDataType>(tensor.type));
+  if (tensor.type != OPCERT_STRING) return borrowed(tensor, ort_type(tensor.type));
   Ort::Value value = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), tensor.dims, tensor.rank,
                                               ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING);
   const auto* strings = static_cast<const opcert_string*>(tensor.data);
