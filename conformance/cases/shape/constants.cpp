@@ -75,8 +75,10 @@ void constant_of_shape(Draft& draft) {
 
 // Mostly one that crosses the matrix or just misses it.
 int64_t diagonal(Draft& draft, int64_t rows, int64_t columns) {
-  if (draft.one_in("any diagonal", draft.is(Theme::special) ? 2 : 4))
-    return slice_bound(draft, "k", std::max(rows, columns), int64);
+  constexpr int64_t kWrap = int64_t{1} << 32;
+  if (draft.is(Theme::special) && draft.one_in("extreme diagonal", 2))
+    return draft.pick<int64_t>("extreme", {kWrap, -kWrap, INT64_MAX, INT64_MIN});
+  if (draft.one_in("any diagonal", 4)) return slice_bound(draft, "k", std::max(rows, columns), int64);
   return draft.between("diagonal", -rows, columns);
 }
 

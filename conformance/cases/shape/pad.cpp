@@ -40,6 +40,16 @@ void give_constant(Draft& draft, const std::string& mode) {
   }
 }
 
+void give_padded_axes(Draft& draft, const std::vector<Axis>& axes) {
+  const Tensor list = Tensor::list(draft.type_for("Tind"), spellings(axes));
+  // ONNX's checker can read them from an initializer only as int64.
+  if (list.type() == ElementType::int64) {
+    draft.setting(list);
+  } else {
+    draft.run_time_input(list);
+  }
+}
+
 void pad(Draft& draft) {
   const Shape shape = draft.shape(draft.one_in("may be a scalar", 6) ? 0 : 1, 4);
   const int64_t rank = std::ssize(shape);
@@ -72,7 +82,7 @@ void pad(Draft& draft) {
   }
   draft.setting(Tensor::list(ElementType::int64, pads));
   give_constant(draft, mode);
-  if (has_axes) draft.setting(Tensor::list(draft.type_for("Tind"), spellings(axes)));
+  if (has_axes) give_padded_axes(draft, axes);
   trim_omitted_inputs(draft);
 }
 

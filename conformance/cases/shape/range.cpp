@@ -22,8 +22,7 @@ Operands whole_range(Draft& draft, int64_t count) {
   const bool stops_between = count > 0 && size > 1 && draft.one_in("limit between steps", 2);
   const int64_t span = count * size - (stops_between ? size / 2 : 0);
   const Real anchor =
-      draft.filled("start", draft.type(), {}, draft.is(Theme::special) ? Fill::special : Fill::ordinary)
-          .real(0);
+      draft.is(Theme::empty) ? draft.between("start", -9, 9) : draft.numbers("start", {}).real(0);
   // An extreme anchor is the start or the limit, and the other lies toward zero.
   const Real inward = anchor > 0 ? -1 : 1;
   if (draft.one_in("ends at the anchor", 2)) return {anchor + inward * span, anchor, -inward * size};

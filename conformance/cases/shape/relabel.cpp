@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "conformance/cases/strategies.h"
 
 namespace opcert {
@@ -31,7 +33,9 @@ void give_axes(Draft& draft, const std::vector<Axis>& axes) {
 void squeeze(Draft& draft) {
   const Shape kept = draft.shape(0, 3);
   const int64_t count = axis_count(draft);
-  const std::vector<Axis> axes = some_axes(draft, std::ssize(kept) + count, count);
+  std::vector<Axis> axes = some_axes(draft, std::ssize(kept) + count, count);
+  // ONNX's checker takes the first version's list to be ascending.
+  if (draft.version() < 11) std::ranges::sort(axes, {}, &Axis::index);
   Shape shape(kept.size() + count, -1);
   for (const Axis axis : axes) shape[axis.index] = 1;
   auto next = kept.begin();
