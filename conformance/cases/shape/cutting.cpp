@@ -110,8 +110,8 @@ Bounds extreme_bounds(Draft& draft, int64_t length, bool has_steps, ElementType 
           : any_bounds;
   if (extreme == huge_step) {
     const int64_t wraps = std::min(highest, (int64_t{1} << 32) + 1);
-    return selecting_bounds(draft, length,
-                            draft.pick<int64_t>("huge step", {highest, -highest - 1, wraps, -wraps}), type);
+    const int64_t step = draft.pick<int64_t>("huge step", {wraps, -wraps, wraps, highest, -highest - 1});
+    return step > 0 ? Bounds{0, length, step} : Bounds{-1, -length - 1, step};
   }
   if (extreme == backward_before_the_front) return {-length - 2, -length - 1, -1};
   if (extreme == backward_to_int_max) return {-1, highest, -1};
@@ -133,7 +133,8 @@ std::vector<Axis> sliced_axes(Draft& draft, int64_t rank, bool listed) {
 void strided_slice(Draft& draft) {
   const Shape shape = draft.shape(draft.one_in("may be a scalar", 6) ? 0 : 1, 5);
   const bool in_attributes = draft.knows("starts");
-  const ElementType type = in_attributes ? ElementType::int64 : draft.type_for("Tind");
+  const ElementType type =
+      !in_attributes && draft.one_in("int32 lists", 3) ? ElementType::int32 : ElementType::int64;
   const bool has_axes = draft.one_in("axes are given", 2);
   const bool has_steps = !in_attributes && !draft.one_in("steps are omitted", 4);
   const std::vector<Axis> axes = sliced_axes(draft, std::ssize(shape), has_axes);
