@@ -96,7 +96,8 @@ void reduce_integers(ScatterReduction reduction, const Expected& operands, Expec
   for (int64_t i = 1; i < values.size(); ++i) {
     const Integer next = values.integer(i);
     if (reduction == add) total = static_cast<uint64_t>(total + next);
-    if (reduction == mul) total = Integer{static_cast<uint64_t>(total) * static_cast<uint64_t>(next)};
+    if (reduction == mul)
+      total = static_cast<int64_t>(static_cast<uint64_t>(total) * static_cast<uint64_t>(next));
     if (reduction == max) total = std::max(total, next);
     if (reduction == min) total = std::min(total, next);
   }

@@ -69,8 +69,11 @@ Expected constant_of(const Node& node, const Inputs& in, Mode mode) {
   const ElementType type = in.tensor(0).type();
   Expected constant(type, {});
   if (mode != Mode::constant) {
+    // It is used only where there is no element to pad with.
     constant.leave_open(0);
-  } else if (in.has(2)) {
+    return constant;
+  }
+  if (in.has(2)) {
     require_lone_element(node, in.tensor(2), "constant_value");
     constant.copy(0, in.tensor(2), 0);
   } else if (node.has("value")) {
