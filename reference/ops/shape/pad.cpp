@@ -69,8 +69,11 @@ Expected constant_of(const Node& node, const Inputs& in, Mode mode) {
   const ElementType type = in.tensor(0).type();
   Expected constant(type, {});
   if (mode != Mode::constant) {
+    // It is used only where there is no element to pad with.
     constant.leave_open(0);
-  } else if (in.has(2)) {
+    return constant;
+  }
+  if (in.has(2)) {
     require_lone_element(node, in.tensor(2), "constant_value");
     constant.copy(0, in.tensor(2), 0);
   } else if (node.has("value")) {
@@ -95,7 +98,7 @@ Outputs pad(const Node& node, const Inputs& in) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       const Range source = axes[axis].source;
       const int64_t position = at[axis] - axes[axis].offset;
-      const auto found = continued(mode, position, source.length);
+      const auto found = data.size() > 0 ? continued(mode, position, source.length) : std::nullopt;
       if (!found) {
         result.copy(offset, constant, 0);
         return;
