@@ -9,7 +9,10 @@ namespace {
 constexpr int kLaterRoundings = 2;
 
 bool narrows(const Arithmetic& arithmetic) {
-  return arithmetic.multiplier_inputs().epsilon() > arithmetic.format().epsilon();
+  const FloatFormat& multiplier = arithmetic.multiplier_inputs();
+  // float16 has more digits than bfloat16, but less range.
+  return multiplier.epsilon() > arithmetic.format().epsilon() ||
+         multiplier.smallest_normal() > arithmetic.format().smallest_normal();
 }
 
 Real lost_to_underflow(const Arithmetic& arithmetic, const FloatFormat& format) {
@@ -129,8 +132,11 @@ Bounded Sum::unbounded_result(Real factor) const {
   const Real value = value_ * factor;
   if (std::isnan(unbounded_) && !transformed_) return Bounded::exactly(kNaN);
   // The finite terms may reach the other infinity first.
-  if (in_doubt_ || transformed_ || 2 * size_ > arithmetic_->accumulator().largest())
-    return Bounded::anything(value);
+  const Real reach = 2 * size_ * std::max<Real>(std::fabs(factor), 1);
+  const bool may_overflow = reach > arithmetic_->accumulator().largest() ||
+                            (has_bias_ && reach > arithmetic_->format().largest()) ||
+                            largest_operand_ > arithmetic_->multiplier_inputs().largest();
+  if (in_doubt_ || transformed_ || may_overflow) return Bounded::anything(value);
   return Bounded::exactly(unbounded_ * factor);
 }
 
