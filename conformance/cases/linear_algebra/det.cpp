@@ -1,0 +1,57 @@
+#include "conformance/cases/strategies.h"
+
+namespace opcert::linear_algebra {
+namespace {
+
+int64_t matrix_order(Draft& draft) {
+  // The bound grows with the square of the order.
+  const int64_t most = draft.type() == ElementType::bfloat16 ? 3 : 6;
+  if (draft.is(Theme::tails) && bits_of(draft.type()) > 16) return draft.pick("order", {9, 8, 17, 7});
+  return draft.is(Theme::empty) && draft.one_in("no rows", 4) ? 0 : draft.between("order", 1, most);
+}
+
+// One large entry in each row and column. Such a matrix is far from singular, and needs pivoting; with zeros
+// in it, elimination fails without.
+void fill_well_conditioned(Tensor& matrices, int64_t first, int64_t n, bool with_zeros, Random& random) {
+  std::vector<int64_t> large(n);
+  for (int64_t row = 0; row < n; ++row) {
+    large[row] = row;
+    std::swap(large[row], large[random.between(0, row)]);
+  }
+  for (int64_t i = 0; i < n * n; ++i) {
+    const Real size = large[i / n] == i % n                ? 1 + random.unit() / 4
+                      : with_zeros && random.below(2) == 0 ? 0
+                                                           : random.unit() / n;
+    matrices.set_real(first + i, random.below(2) == 0 ? size : -size);
+  }
+}
+
+void det(Draft& draft) {
+  const int64_t n = matrix_order(draft);
+  Shape shape(
+      draft.between("batch axes", draft.is(Theme::empty) || draft.is(Theme::exact) ? 1 : 0, n > 6 ? 1 : 2));
+  for (int64_t& dim : shape) dim = draft.between("batch", draft.is(Theme::exact) ? 2 : 1, n > 6 ? 2 : 3);
+  if (draft.is(Theme::empty) && n > 0) shape.back() = 0;
+  shape.insert(shape.end(), {n, n});
+  Tensor x = draft.numbers("X", shape);
+  if (draft.is(Theme::tails) || (bits_of(draft.type()) == 16 && n > 1) ||
+      draft.one_in("well conditioned", 3)) {
+    const bool with_zeros = draft.one_in("zeros", 2);
+    Random random = draft.random("entries");
+    for (int64_t first = 0; first < x.size(); first += n * n)
+      fill_well_conditioned(x, first, n, with_zeros, random);
+  }
+  // The first matrix is then singular: its pivot is an exact zero.
+  for (int64_t i = 0; i < n && n > 1 && draft.is(Theme::exact); ++i) x.set_raw(n + i, x.raw(i));
+  draft.input(x);
+}
+
+const DefineGenerator kDet({
+    .name = "Det",
+    .themes = {Theme::empty, Theme::tails, Theme::exact},
+    .weight = 2,
+    .generate = det,
+});
+
+}  // namespace
+}  // namespace opcert::linear_algebra
