@@ -55,7 +55,8 @@ Tensor exponents(Draft& draft, const Shape& shape, int64_t count) {
 
 // Under Theme::exact, one axis is long.
 Shape operand_shape(Draft& draft, int64_t lowest_rank) {
-  if (!draft.is(Theme::exact)) return draft.shape(lowest_rank, draft.one_in("high rank", 4) ? 5 : 3);
+  if (!draft.is(Theme::exact))
+    return draft.shape(lowest_rank, draft.one_in("high rank", 4) || draft.is(Theme::typical) ? 5 : 3);
   Shape shape(draft.between("rank", 1, 3));
   for (int64_t& dim : shape) dim = draft.between("dim", 1, 2);
   const int64_t length = contraction_length(draft);
@@ -69,6 +70,9 @@ int64_t choose_axes(Draft& draft, const Shape& shape, std::vector<Axis>& axes) {
   const bool noop = draft.optional_flag("noop_with_empty_axes");
   if (rank > 0 && !draft.one_in("no axes", noop ? 2 : 5))
     axes = some_axes(draft, rank, draft.between("axes", 1, rank));
+  // Then the result is empty, and not a reduction over nothing.
+  if (draft.is(Theme::empty) && axes.size() > 1 && draft.one_in("keeps the empty axis", 2))
+    std::erase_if(axes, [&](const Axis& axis) { return shape[axis.index] == 0; });
   if (draft.knows("axes")) {
     if (!axes.empty()) draft.attribute("axes", spellings(axes));
     draft.suggest_wrong_value("axes", std::vector{rank});
@@ -81,7 +85,7 @@ int64_t choose_axes(Draft& draft, const Shape& shape, std::vector<Axis>& axes) {
 }
 
 void reduce(Draft& draft, Data data) {
-  const Shape shape = operand_shape(draft, 0);
+  const Shape shape = operand_shape(draft, draft.is(Theme::empty) && !draft.one_in("vector", 4) ? 2 : 0);
   draft.optional_flag("keepdims");
   std::vector<Axis> axes;
   const int64_t count = choose_axes(draft, shape, axes);

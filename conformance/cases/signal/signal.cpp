@@ -89,10 +89,9 @@ void choose_output_type(Draft& draft, const std::string& constraint) {
 void window(Draft& draft) {
   const bool periodic = draft.optional_flag("periodic");
   choose_output_type(draft, "T2");
-  const int64_t size = draft.is(Theme::empty)     ? 0
-                       : draft.is(Theme::tails)   ? draft.tail_length()
+  const int64_t size = draft.is(Theme::tails)     ? draft.tail_length()
                        : draft.is(Theme::typical) ? draft.pick("size", {400, 256, 512})
-                                                  : draft.between("size", periodic ? 1 : 2, 12);
+                                                  : draft.between("size", periodic ? 1 : 3, 16);
   draft.setting(scalar(draft.type(), size));
 }
 
@@ -112,7 +111,7 @@ void mel_weight_matrix(Draft& draft) {
 }
 
 const std::vector<Theme> kTransformThemes{Theme::empty, Theme::tails};
-const std::vector<Theme> kWindowThemes{Theme::empty, Theme::tails, Theme::typical};
+const std::vector<Theme> kWindowThemes{Theme::tails, Theme::typical};
 
 const DefineGenerators kGenerators({
     {.name = "DFT", .themes = kTransformThemes, .weight = 6, .generate = dft},

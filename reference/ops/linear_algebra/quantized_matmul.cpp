@@ -116,6 +116,8 @@ Outputs qlinear_matmul(const Node& node, const Inputs& in) {
     require(in.tensor(scale).shape() == zero_point.shape(),
             "a scale of shape {} has a zero point of shape {}", to_text(in.tensor(scale).shape()),
             to_text(zero_point.shape()));
+    if (!std::ranges::all_of(in.exact(scale).reals(), [](Real x) { return x > 0 && x < kInfinity; }))
+      node.mark_unfair("a scale is positive and finite in any real quantization");
     if (is_float(zero_point.type()) && std::ranges::count(zero_point.reals(), 0) != zero_point.size())
       node.mark_unfair("float8 has no established use for a zero point");
   }

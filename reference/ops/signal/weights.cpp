@@ -19,7 +19,6 @@ ElementType output_type(const Node& node) {
   return type;
 }
 
-// Casts a weight that a port may have computed in float, whatever the output's type.
 void set_weight(const Node& node, Expected& output, int64_t i, const Bounded& weight) {
   if (is_float(output.type())) {
     output.set(i, node.arithmetic(output.type()).convert(weight));
@@ -30,20 +29,30 @@ void set_weight(const Node& node, Expected& output, int64_t i, const Bounded& we
   output.set_rule(i, kTruncatedWeight);
 }
 
-// a0 - a1 cos(angle) + a2 cos(2 angle), as in the operators' function bodies, which compute in float.
+// The function bodies compute in float whatever the type is, and a port may also compute in a narrower type.
+ElementType working_type(ElementType type) {
+  return is_float(type) && bits_of(type) == 16 ? type : ElementType::float32;
+}
+
+// a0 - a1 cos(angle) + a2 cos(2 angle), as in the operators' function bodies.
 Outputs cosine_window(const Node& node, const Inputs& in, Real a0, Real a1, Real a2) {
   Expected window(output_type(node), {length_value(node, in, 0, true)});
   const int64_t period = node.flag("periodic") ? window.size() : window.size() - 1;
+  if (window.size() == 0)
+    node.mark_unfair("ONNX's shape inference refuses an empty window, though the text does not");
   if (period == 0 && window.size() == 1) {
     window.set(0, Bounded::anything(1));
     return {window};
   }
+  const Real epsilon = float_format(working_type(window.type())).epsilon();
   // The portable cosine, of an angle that three roundings have moved.
   const auto cosine_error = [](Real angle) { return 8 + 5 * angle; };
   for (int64_t n = 0; n < window.size(); ++n) {
     const Real angle = kTau * n / period;
-    const Real error = kFloatEpsilon * (4 + a1 * cosine_error(angle) + a2 * cosine_error(2 * angle));
-    set_weight(node, window, n, Bounded::around(a0 - a1 * std::cos(angle) + a2 * std::cos(2 * angle), error));
+    const Real error = epsilon * (4 + a1 * cosine_error(angle) + a2 * cosine_error(2 * angle));
+    Bounded weight = Bounded::around(a0 - a1 * std::cos(angle) + a2 * std::cos(2 * angle), error);
+    weight.term_size = 1;
+    set_weight(node, window, n, weight);
   }
   return {window};
 }
@@ -76,13 +85,15 @@ std::vector<int64_t> corner_bins(const Node& node, const Inputs& in, int64_t ban
   if (!(0 <= lower && lower < upper && 2 * upper <= sample_rate))
     raise<NoExpectation>("the edges do not rise from 0 to half the sample rate");
   const Real bins_per_hertz = (dft_length + 1.0L) / sample_rate;
+  // Through a logarithm and a power, in float or in the type of the edges.
+  const Real drift = std::max(128 * kFloatEpsilon, 16 * float_format(in.tensor(3).type()).epsilon());
   std::vector<int64_t> corners;
   for (int64_t i = 0; i < bands + 2; ++i) {
     const Real shifted = (700 + lower) * std::pow((700 + upper) / (700 + lower), i / (bands + 2.0L));
     const auto bin_at = [&](Real ratio) {
       return std::floor(std::max<Real>(shifted * ratio - 700, 0) * bins_per_hertz);
     };
-    if (bin_at(1 - 128 * kFloatEpsilon) != bin_at(1 + 128 * kFloatEpsilon))
+    if (bin_at(1 - drift) != bin_at(1 + drift))
       node.mark_unfair("a triangle's corner is within rounding error of two bins");
     corners.push_back(std::min(static_cast<int64_t>(bin_at(1)), dft_length / 2));
   }
@@ -93,10 +104,9 @@ Outputs mel_weight_matrix(const Node& node, const Inputs& in) {
   const int64_t bands = length_value(node, in, 0, false);
   const int64_t dft_length = length_value(node, in, 1, false);
   Expected matrix(output_type(node), {dft_length / 2 + 1, bands});
-  if (dft_length == 0) node.mark_unfair("a transform of no samples is not defined");
+  if (dft_length == 0 || bands == 0) node.mark_unfair("ONNX does not say that either size may be 0");
   const std::vector<int64_t> corners = corner_bins(node, in, bands, dft_length);
-  const Arithmetic arithmetic = node.arithmetic(
-      bits_of(matrix.type()) == 16 && is_float(matrix.type()) ? matrix.type() : ElementType::float32);
+  const Arithmetic arithmetic = node.arithmetic(working_type(matrix.type()));
   for (int64_t band = 0; band < bands; ++band) {
     const int64_t peak = corners[band + 1];
     matrix.set_exactly(peak * bands + band, 1);
