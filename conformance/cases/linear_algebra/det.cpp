@@ -10,18 +10,17 @@ int64_t matrix_order(Draft& draft) {
   return draft.is(Theme::empty) && draft.one_in("no rows", 4) ? 0 : draft.between("order", 1, most);
 }
 
-// One large entry in each row and column. Such a matrix is far from singular, and needs pivoting; with zeros
-// in it, elimination fails without.
-void fill_well_conditioned(Tensor& matrices, int64_t first, int64_t n, bool with_zeros, Random& random) {
+// One large entry in each row and column. Such a matrix is far from singular, but elimination fails without
+// pivoting where half of the other entries are scaled down by `shrink`.
+void fill_well_conditioned(Tensor& matrices, int64_t first, int64_t n, Real shrink, Random& random) {
   std::vector<int64_t> large(n);
   for (int64_t row = 0; row < n; ++row) {
     large[row] = row;
     std::swap(large[row], large[random.between(0, row)]);
   }
   for (int64_t i = 0; i < n * n; ++i) {
-    const Real size = large[i / n] == i % n                ? 1 + random.unit() / 4
-                      : with_zeros && random.below(2) == 0 ? 0
-                                                           : random.unit() / n;
+    const Real unit = random.unit();
+    const Real size = large[i / n] == i % n ? 1 + unit / 4 : unit / n * (random.below(2) == 0 ? shrink : 1);
     matrices.set_real(first + i, random.below(2) == 0 ? size : -size);
   }
 }
@@ -35,11 +34,11 @@ void det(Draft& draft) {
   shape.insert(shape.end(), {n, n});
   Tensor x = draft.numbers("X", shape);
   if (draft.is(Theme::tails) || (bits_of(draft.type()) == 16 && n > 1) ||
-      draft.one_in("well conditioned", 3)) {
-    const bool with_zeros = draft.one_in("zeros", 2);
+      draft.one_in("well conditioned", 2)) {
+    const Real shrink = draft.pick<Real>("small entries", {1, 0, 16 * float_format(draft.type()).epsilon()});
     Random random = draft.random("entries");
     for (int64_t first = 0; first < x.size(); first += n * n)
-      fill_well_conditioned(x, first, n, with_zeros, random);
+      fill_well_conditioned(x, first, n, shrink, random);
   }
   // The first matrix is then singular: its pivot is an exact zero.
   for (int64_t i = 0; i < n && n > 1 && draft.is(Theme::exact); ++i) x.set_raw(n + i, x.raw(i));
@@ -49,7 +48,7 @@ void det(Draft& draft) {
 const DefineGenerator kDet({
     .name = "Det",
     .themes = {Theme::empty, Theme::tails, Theme::exact},
-    .weight = 2,
+    .weight = 3,
     .generate = det,
 });
 

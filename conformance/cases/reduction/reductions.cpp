@@ -64,7 +64,8 @@ Shape operand_shape(Draft& draft, int64_t lowest_rank) {
   return shape;
 }
 
-// Writes the axes, and returns the number of elements that each result is reduced from.
+// Chooses the axes, writes them if they are an attribute, and returns the number of elements that each result
+// is reduced from.
 int64_t choose_axes(Draft& draft, const Shape& shape, std::vector<Axis>& axes) {
   const int64_t rank = std::ssize(shape);
   const bool noop = draft.optional_flag("noop_with_empty_axes");

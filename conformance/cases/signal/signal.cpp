@@ -62,6 +62,8 @@ void dft(Draft& draft) {
 
 void stft(Draft& draft) {
   const bool onesided = draft.optional_flag("onesided");
+  // ONNX's shape inference takes the default to be 0, against the schema.
+  if (draft.node().find("onesided") == nullptr) draft.leave_output_lengths_open();
   const ElementType index_type = draft.type_for("T2");
   const int64_t length = transform_length(draft);
   const int64_t step = draft.between("step", 1, length + 1);

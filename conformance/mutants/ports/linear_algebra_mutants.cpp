@@ -129,7 +129,7 @@ const DefineMutants<Kind::wrong> kWrong({
      multiplying(Precision::float16, Precision::float16), "float16", "13", kFloatAccumulator},
     {"matmul-drops-a-term-of-long-sums", "MatMul",
      multiplying(Precision::float16, Precision::float32,
-                 [](size_t count) { return count > 512 ? count - 1 : count; }),
+                 [](size_t count) { return count > 256 ? count - 1 : count; }),
      "float16", "13"},
     {"gemm-copies-c-when-there-are-no-terms", "Gemm", misreading(copy_c_when_there_are_no_terms), "float",
      "13"},

@@ -26,7 +26,6 @@ class Transform {
  public:
   Transform(const Arithmetic& arithmetic, int64_t length, bool inverse)
       : arithmetic_(arithmetic), length_(length), scale_(inverse ? Real{1} / length : 1) {
-    check_element_count(length);
     for (int64_t n = 0; n < length; ++n) {
       cosines_.push_back(std::cos(kTau * n / length));
       sines_.push_back(std::sin(kTau * n / length) * (inverse ? 1 : -1));
@@ -157,6 +156,7 @@ Outputs dft(const Node& node, const Inputs& in) {
   shape[axis] = onesided && !inverse ? length / 2 + 1 : length;
   shape.back() = to_real ? 1 : 2;
   Expected output(input.type(), shape);
+  if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
   const Transform transform(node.arithmetic(input.type()), length, inverse);
   const reduction::Lanes from = lanes_of_samples(input.shape(), axis);
@@ -199,6 +199,7 @@ Outputs stft(const Node& node, const Inputs& in) {
   const int64_t frames = (signal.dim(1) - length) / step + 1;
   const int64_t bins = onesided ? length / 2 + 1 : length;
   Expected output(signal.type(), {signal.dim(0), frames, bins, 2});
+  if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
   const reduction::NumberSystem system(node, signal.type());
   const Transform transform(node.arithmetic(signal.type()), length, false);
