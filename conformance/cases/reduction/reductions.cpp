@@ -72,8 +72,10 @@ int64_t choose_axes(Draft& draft, const Shape& shape, std::vector<Axis>& axes) {
   if (rank > 0 && !draft.one_in("no axes", noop ? 2 : 5))
     axes = some_axes(draft, rank, draft.between("axes", 1, rank));
   // Then the result is empty, and not a reduction over nothing.
-  if (draft.is(Theme::empty) && axes.size() > 1 && draft.one_in("keeps the empty axis", 2))
+  if (draft.is(Theme::empty) && rank > 1 && draft.one_in("keeps the empty axis", 2)) {
+    axes = some_axes(draft, rank, draft.between("axes", 2, rank));
     std::erase_if(axes, [&](const Axis& axis) { return shape[axis.index] == 0; });
+  }
   if (draft.knows("axes")) {
     if (!axes.empty()) draft.attribute("axes", spellings(axes));
     draft.suggest_wrong_value("axes", std::vector{rank});
