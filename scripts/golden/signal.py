@@ -9,7 +9,7 @@ from .case import ONNXRUNTIME, TORCH, Array, Case, Node, noise
 
 
 def parts(spectrum: torch.Tensor) -> Array:
-    return torch.view_as_real(spectrum.resolve_conj()).contiguous().numpy()
+    return np.ascontiguousarray(torch.view_as_real(spectrum.resolve_conj()).numpy())
 
 
 def transforms() -> Iterator[Case]:
