@@ -148,7 +148,9 @@ void reduce_scattered(const Node& node, ScatterReduction reduction, const Expect
   } else if (is_integer(type)) {
     reduce_integers(reduction, operands, result, target);
   } else if (type == ElementType::boolean) {
-    reduce_integers(reduction == add || reduction == max ? max : min, operands, result, target);
+    reduce_integers(reduction == add || reduction == ScatterReduction::max ? ScatterReduction::max
+                                                                           : ScatterReduction::min,
+                    operands, result, target);
   } else if (type != ElementType::string && (reduction == add || reduction == mul)) {
     reduce_complex(reduction, operands, result, target);
   } else {
