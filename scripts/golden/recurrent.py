@@ -16,17 +16,25 @@ LENGTHS = np.array([2, 3], np.int32)
 def weights(directions: int, gates: int) -> list[Array]:
     """W, R and B."""
     rows = gates * HIDDEN
-    return [noise(2, directions, rows, INPUTS) / 8, noise(3, directions, rows, HIDDEN) / 8, noise(4, directions, 2 * rows) / 8]
+    return [
+        noise(2, directions, rows, INPUTS) / 8,
+        noise(3, directions, rows, HIDDEN) / 8,
+        noise(4, directions, 2 * rows) / 8,
+    ]
 
 
 def load(module: torch.nn.RNNBase, operands: list[Array], order: list[int]) -> None:
     """`order` has ONNX's number for each of PyTorch's gates."""
     w, r, b = operands
     for direction, suffix in enumerate(["", "_reverse"]):
-        parts = zip(["weight_ih", "weight_hh", "bias_ih", "bias_hh"], [w[direction], r[direction], *np.split(b[direction], 2)])
+        parts = zip(
+            ["weight_ih", "weight_hh", "bias_ih", "bias_hh"], [w[direction], r[direction], *np.split(b[direction], 2)]
+        )
         for name, part in parts:
             gates = np.split(part, len(order))
-            getattr(module, f"{name}_l0{suffix}").data = torch.tensor(np.concatenate([gates[i] for i in order])).double()
+            getattr(module, f"{name}_l0{suffix}").data = torch.tensor(
+                np.concatenate([gates[i] for i in order])
+            ).double()
 
 
 def both_ways(op: str, module: torch.nn.RNNBase, order: list[int], attributes: dict[str, Any], layout: int = 0) -> Case:
@@ -38,7 +46,11 @@ def both_ways(op: str, module: torch.nn.RNNBase, order: list[int], attributes: d
     packed = pack_padded_sequence(torch.tensor(x).double(), torch.tensor(LENGTHS), enforce_sorted=False)
     with torch.no_grad():
         sequence, last = module(packed, initial if op == "LSTM" else initial[0])
-    y = pad_packed_sequence(sequence)[0].reshape(STEPS, BATCH, 2, HIDDEN).permute((1, 0, 2, 3) if layout else (0, 2, 1, 3))
+    y = (
+        pad_packed_sequence(sequence)[0]
+        .reshape(STEPS, BATCH, 2, HIDDEN)
+        .permute((1, 0, 2, 3) if layout else (0, 2, 1, 3))
+    )
     finals = [state.float().numpy() for state in (last if op == "LSTM" else [last])]
     if layout:
         x, states, finals = x.swapaxes(0, 1), [s.swapaxes(0, 1) for s in states], [s.swapaxes(0, 1) for s in finals]
@@ -56,7 +68,11 @@ def cases() -> Iterator[Case]:
 
     x = noise(1, STEPS, BATCH, INPUTS) / 2
     attributes: dict[str, Any] = {"hidden_size": HIDDEN, "direction": "reverse", "clip": 0.7}
-    attributes |= {"activations": ["HardSigmoid", "ScaledTanh"], "activation_alpha": [0.3, 1.5], "activation_beta": [0.4, 0.8]}
+    attributes |= {
+        "activations": ["HardSigmoid", "ScaledTanh"],
+        "activation_alpha": [0.3, 1.5],
+        "activation_beta": [0.4, 0.8],
+    }
     node = Node("GRU", 7, [x, *weights(1, 3)], attributes)
     yield Case("gru_clipped_with_parameters", node, node.all_in_onnxruntime(2), ONNXRUNTIME, rtol=1e-5, atol=1e-5)
     inputs = [x, *weights(1, 4), None, None, noise(6, 1, BATCH, HIDDEN), noise(7, 1, 3 * HIDDEN) / 8]

@@ -49,7 +49,11 @@ def integer_convolutions() -> Iterator[Case]:
     node = Node("ConvInteger", 10, [x, w, x_zero, w_zero], {"group": 2, "pads": [1, 1]})
     yield Case("convinteger_mixed_types", node, sums.int().numpy(), TORCH)
 
-    x_scale, w_scale, y_scale = np.array(0.02, np.float32), np.array([0.01, 0.03], np.float32), np.array(0.03, np.float32)
+    x_scale, w_scale, y_scale = (
+        np.array(0.02, np.float32),
+        np.array([0.01, 0.03], np.float32),
+        np.array(0.03, np.float32),
+    )
     y_zero, bias = np.array(5, np.int8), np.array([900, -400], np.int32)
     real = (sums + wide(bias).reshape(2, 1)) * wide(x_scale) * wide(w_scale).reshape(2, 1)
     expected = torch.quantize_per_tensor(real.float(), float(y_scale), int(y_zero), torch.qint8).int_repr()

@@ -71,10 +71,11 @@ Pooled global(Draft& draft) {
   return pooled;
 }
 
-// Zeros cost a sum no accuracy.
-Tensor pooled_summands(Draft& draft, const Pooled& pooled) {
+// Zeros cost a sum no accuracy, and a sum of one sign does not vanish beside its bound.
+Tensor pooled_summands(Draft& draft, const Pooled& pooled, bool positive = false) {
   const Shape shape = pooled.image_shape();
   const Tensor x = draft.is(Theme::special) ? draft.filled("X", draft.type(), shape, Fill::few_special)
+                   : positive               ? uniform(draft, "X", draft.type(), shape, 0, 4)
                                             : draft.numbers("X", shape);
   return thinned_out(draft, x, affordable_terms(draft.type()), pooled.windows.kernel_size());
 }
@@ -82,7 +83,9 @@ Tensor pooled_summands(Draft& draft, const Pooled& pooled) {
 void average(Draft& draft, const Pooled& pooled) {
   if (draft.knows("count_include_pad"))
     draft.attribute_or_default("count_include_pad", draft.between("counts pads", 0, 1));
-  draft.input(pooled_summands(draft, pooled));
+  const bool positive =
+      bits_of(draft.type()) == 16 && !draft.is(Theme::exact) && !draft.one_in("both signs", 3);
+  draft.input(pooled_summands(draft, pooled, positive));
 }
 
 void lp_norm(Draft& draft, const Pooled& pooled) {

@@ -15,10 +15,10 @@ Number relu(const Number& x) { return max(x, constant_like(x, 0)); }
 
 // `x` from `threshold` on. Where `x` is in doubt, so is the branch.
 Number branching(const Number& x, const Number& threshold, const Number& below) {
-  if (x.range().may_be_nan) return {x.arithmetic(), Bounded::anything(x.value())};
+  const Number branches = x.value() < threshold.value() ? either(below, x) : either(x, below);
+  if (x.range().may_be_nan) return {x.arithmetic(), Bounded::anything(branches.value())};
   if (x.range().low >= threshold.range().high) return x;
-  if (x.range().high < threshold.range().low) return below;
-  return x.value() >= threshold.value() ? either(x, below) : either(below, x);
+  return x.range().high < threshold.range().low ? below : branches;
 }
 
 Number leaky_relu(const Number& x, Real alpha, Real) { return branching(x, constant_like(x, 0), alpha * x); }

@@ -10,6 +10,9 @@ using Row = std::vector<Number>;
 
 constexpr Rule kZeroAfterTheEnd{"By convention, Y is 0 at the steps beyond a sequence's length.",
                                 Standing::convention};
+constexpr Rule kStateAfterNoSteps{
+    "By convention, the last state of a sequence without steps is its initial state, or 0.",
+    Standing::convention};
 constexpr Dispute kCellIsNotClipped{"clip applies to the gates' activations only, and not to h(Ct)"};
 constexpr Dispute kInputFollowsForget{
     "input_forget makes the input gate 1 - ft, and not the forget gate 1 - it"};
@@ -32,6 +35,7 @@ struct Dimensions {
     require(hidden == in.tensor(kR).dim(2), "hidden_size is {}, but R has the shape {}", hidden,
             to_text(in.tensor(kR).shape()));
     check_element_count(std::max({steps, batch, inputs, hidden}));
+    if (!node.has("hidden_size")) node.allow_refusal("hidden_size is optional, but has no stated default");
     if (hidden == 0) node.mark_unfair("there are no neurons");
 
     const std::vector<Shape> shapes{x.shape(),
@@ -243,11 +247,12 @@ std::vector<int64_t> sequence_lengths(const Node& node, const Inputs& in, const 
   return lengths;
 }
 
-// After no steps at all, ports give the initial state or zeros.
-void store(const Row& row, Expected& tensor, int64_t start, bool may_be_zero = false) {
+void store(const Row& row, Expected& tensor, int64_t start, bool took_no_steps = false) {
   for (int64_t j = 0; j < std::ssize(row); ++j) {
     tensor.set(start + j, row[j]);
-    if (may_be_zero) tensor.also_accept(start + j, Bounded::exactly(0));
+    if (!took_no_steps) continue;
+    tensor.also_accept(start + j, Bounded::exactly(0));
+    tensor.set_rule(start + j, kStateAfterNoSteps);
   }
 }
 
