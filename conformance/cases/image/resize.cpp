@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/draft.h"
+#include "conformance/cases/image/pixels.h"
 
 namespace opcert {
 namespace {
@@ -17,6 +17,25 @@ struct Geometry {
   Shape shape;
   std::vector<AxisChange> changes;
 };
+
+// How the input is read.
+struct Method {
+  std::string mode;
+  bool antialias = false;
+  bool by_corners = false;
+  bool only_enlarges = false;
+
+  bool interpolates() const { return mode != "nearest"; }
+};
+
+// Three cases in five are nearest.
+std::string choose_mode(Draft& draft, bool has_cubic) {
+  const std::vector<std::string> modes{"nearest", "nearest", "nearest", "linear",
+                                       has_cubic ? "cubic" : "linear"};
+  std::string mode = can_be_interpolated(draft.type()) ? draft.pick("mode", modes) : "nearest";
+  draft.attribute_or_default("mode", mode);
+  return mode;
+}
 
 std::vector<int64_t> axes_to_resize(Draft& draft, int64_t rank) {
   enum Pattern { after_channels, before_channels, any };
@@ -58,9 +77,12 @@ AxisChange free_change(Draft& draft, int64_t axis, int64_t length, bool only_enl
 }
 
 // Height and width by the same round factor.
-Geometry typical_geometry(Draft& draft, bool only_enlarges) {
+Geometry typical_geometry(Draft& draft, const Method& method) {
   Geometry result{draft.shape(4, 4)};
-  const float scale = draft.pick("factor", {2.0F, 2.0F, 2.0F, 1.0F, 4.0F, only_enlarges ? 3.0F : 0.5F});
+  const float scale =
+      method.antialias && method.interpolates()
+          ? 0.5F
+          : draft.pick("factor", {2.0F, 2.0F, 2.0F, 1.0F, 4.0F, method.only_enlarges ? 3.0F : 0.5F});
   const int64_t height = draft.one_in("channels last", 4) ? 1 : 2;
   for (const int64_t axis : {height, height + 1}) {
     result.changes.push_back(
@@ -69,11 +91,26 @@ Geometry typical_geometry(Draft& draft, bool only_enlarges) {
   return result;
 }
 
-Geometry geometry(Draft& draft, bool by_corners, bool only_enlarges) {
-  if (draft.is(Theme::typical)) return typical_geometry(draft, only_enlarges);
+// An interpolation costs more for each element, and needs a few of them to have an interior.
+void fit_to_interpolation(Draft& draft, Shape& shape, std::vector<int64_t>& axes) {
+  if (draft.is(Theme::large)) {
+    while (element_count(shape) > 30'000) (*std::ranges::max_element(shape) *= 3) /= 4;
+  } else if (draft.is(Theme::basic) && draft.one_in("longer axis", 2)) {
+    shape[axes[draft.between("longer axis at", 0, std::ssize(axes) - 1)]] += draft.between("longer by", 3, 7);
+  }
+  // Over more axes, the bound of a 16-bit sum is too loose to judge.
+  const int64_t most = draft.type() == ElementType::bfloat16  ? 2
+                       : draft.type() == ElementType::float16 ? 3
+                                                              : 5;
+  if (std::ssize(axes) > most) axes.erase(axes.begin(), axes.end() - most);
+}
+
+Geometry geometry(Draft& draft, const Method& method) {
+  if (draft.is(Theme::typical)) return typical_geometry(draft, method);
   // Most ports have a path of their own for images.
   Geometry result{draft.one_in("image", 2) ? draft.shape(4, 4) : draft.shape(1, 5)};
-  const auto axes = axes_to_resize(draft, std::ssize(result.shape));
+  auto axes = axes_to_resize(draft, std::ssize(result.shape));
+  if (method.interpolates()) fit_to_interpolation(draft, result.shape, axes);
   for (const int64_t axis : axes) {
     int64_t& length = result.shape[axis];
     if (axes.size() > 3 && axis != axes.back())
@@ -81,8 +118,9 @@ Geometry geometry(Draft& draft, bool by_corners, bool only_enlarges) {
     if (draft.is(Theme::special) && axis == axes.back()) length = draft.between("long axis", 6, 48);
     const bool exact = draft.is(Theme::exact);
     if (exact && axes.size() > 2 && axis < axes[axes.size() - 2]) continue;
-    result.changes.push_back(exact ? exact_change(draft, axis, length, by_corners, only_enlarges)
-                                   : free_change(draft, axis, length, only_enlarges));
+    result.changes.push_back(exact
+                                 ? exact_change(draft, axis, length, method.by_corners, method.only_enlarges)
+                                 : free_change(draft, axis, length, method.only_enlarges));
   }
   return result;
 }
@@ -105,12 +143,20 @@ Tensor float_list(ElementType type, const std::vector<float>& values) {
   return Tensor::of(type, {std::ssize(values)}, {values.begin(), values.end()});
 }
 
+Tensor input_for(Draft& draft, const Method& method, const Geometry& plan) {
+  if (!method.interpolates()) return draft.distinct(plan.shape);
+  const int64_t per_axis = int64_t{method.mode == "cubic" ? 4 : 2} * (method.antialias ? 2 : 1);
+  int64_t taps = 1;
+  for (size_t i = 0; i < plan.changes.size(); ++i) taps *= per_axis;
+  return pixels_to_interpolate(draft, plan.shape, taps);
+}
+
 // Upsample and Resize-10.
 void scale_every_axis(Draft& draft, bool only_enlarges) {
-  const Geometry plan = geometry(draft, false, only_enlarges);
-  draft.optional_attribute<std::string>("mode", {"nearest"});
+  const Method method{.mode = choose_mode(draft, false), .only_enlarges = only_enlarges};
+  const Geometry plan = geometry(draft, method);
   draft.suggest_wrong_value("mode", std::string("cubic"));
-  draft.input(draft.distinct(plan.shape));
+  draft.input(input_for(draft, method, plan));
   const std::vector<float> scales = scales_of(for_every_axis(plan));
   if (draft.knows("scales")) {
     draft.attribute("scales", scales);
@@ -149,16 +195,29 @@ std::vector<float> region(Draft& draft, const Geometry& plan, const std::vector<
   return roi;
 }
 
-void choose_bystanders(Draft& draft, bool crops) {
+// An attribute that the mode does not use comes less often, and must change nothing.
+Method choose_method(Draft& draft) {
+  Method method{.mode = choose_mode(draft, true)};
+  const bool idle = draft.one_in("idle attributes", 4);
+  if (idle || !method.interpolates()) {
+    draft.optional_attribute<std::string>("nearest_mode",
+                                          {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  }
+  if (idle || method.interpolates()) {
+    draft.optional_flag("exclude_outside");
+    method.antialias = draft.knows("antialias") && draft.one_in("antialias", 2);
+    if (draft.knows("antialias")) draft.attribute_or_default("antialias", int64_t{method.antialias ? 1 : 0});
+  }
+  if (idle || method.mode == "cubic")
+    draft.optional_attribute<float>("cubic_coeff_a", {-0.75F, -0.5F, -0.5F, -0.6F});
+  return method;
+}
+
+void choose_extrapolation(Draft& draft, bool crops) {
   const bool whole = !is_float(draft.type());
   if (crops || draft.one_in("idle extrapolation_value", 6)) {
     draft.optional_attribute<float>("extrapolation_value", {0, 10, whole ? 1 : -2.5F});
   }
-  // None of these may change a nearest result.
-  if (!draft.one_in("idle attributes", 4)) return;
-  draft.optional_flag("exclude_outside");
-  draft.optional_flag("antialias");
-  draft.optional_attribute<float>("cubic_coeff_a", {-0.75F, -0.5F});
 }
 
 std::vector<AxisChange> choose_axes(Draft& draft, const Geometry& plan) {
@@ -175,17 +234,15 @@ std::vector<AxisChange> choose_axes(Draft& draft, const Geometry& plan) {
 
 void resize(Draft& draft) {
   if (draft.version() == 10) return scale_every_axis(draft, false);
-  draft.optional_attribute<std::string>("mode", {"nearest"});
-  draft.optional_attribute<std::string>("nearest_mode",
-                                        {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  Method method = choose_method(draft);
   const std::string transform = choose_transform(draft);
   const bool crops = transform == "tf_crop_and_resize";
-  const bool by_corners = crops || transform == "align_corners";
-  choose_bystanders(draft, crops);
-  const Geometry plan = geometry(draft, by_corners, false);
+  method.by_corners = crops || transform == "align_corners";
+  choose_extrapolation(draft, crops);
+  const Geometry plan = geometry(draft, method);
   const std::vector<AxisChange> listed = choose_axes(draft, plan);
   // With scales, the length of a cropped output is disputed.
-  const bool by_sizes = crops || (by_corners && draft.is(Theme::exact)) || draft.one_in("sizes", 2);
+  const bool by_sizes = crops || (method.by_corners && draft.is(Theme::exact)) || draft.one_in("sizes", 2);
   // One scale for all axes, batch and channels too, would make a large case enormous.
   const bool few_axes = listed.size() <= 3 && !draft.is(Theme::large) && !draft.is(Theme::tails);
   if (draft.knows("keep_aspect_ratio_policy") && few_axes) {
@@ -199,7 +256,7 @@ void resize(Draft& draft) {
   const auto leave_out = [&](ElementType type) {
     draft.version() == 11 ? draft.setting(Tensor(type, {0})) : draft.omit_input();
   };
-  draft.input(draft.distinct(plan.shape));
+  draft.input(input_for(draft, method, plan));
   const ElementType roi_type = draft.type_for("T2");
   if (crops || draft.one_in("idle roi", 6)) {
     draft.setting(float_list(roi_type, region(draft, plan, listed)));
@@ -215,14 +272,18 @@ void resize(Draft& draft) {
 
 const DefineGenerator kUpsample({
     .name = "Upsample",
+    .version = 2,
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .weight = 2,
     .generate = [](Draft& draft) { scale_every_axis(draft, true); },
 });
 
 const DefineGenerator kResize({
     .name = "Resize",
+    .version = 2,
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-    .weight = 6,
+    // Three operators in one: 6 for nearest, and 2 each for linear and cubic.
+    .weight = 10,
     .generate = resize,
 });
 

@@ -1,6 +1,7 @@
 #include "reference/ops/image/nearest.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "reference/values/errors.h"
 
@@ -33,7 +34,7 @@ void check_output_size(const Shape& shape) {
   }
 }
 
-Expected gather_nearest(const Expected& data, const Sources& sources, const Expected& fill) {
+Expected gather_nearest(const Expected& data, const Sources& sources) {
   Shape shape;
   for (const auto& along_axis : sources) shape.push_back(std::ssize(along_axis));
   Expected result(data.type(), shape);
@@ -41,9 +42,6 @@ Expected gather_nearest(const Expected& data, const Sources& sources, const Expe
   Index first(shape.size());
   Shape spread(shape.size());
   for_each_index(shape, [&](const Index& index, int64_t offset) {
-    bool outside = false;
-    bool may_be_outside = false;
-    bool may_be_inside = true;
     bool tied = false;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       const Source& source = sources[axis][index[axis]];
@@ -51,19 +49,34 @@ Expected gather_nearest(const Expected& data, const Sources& sources, const Expe
       first[axis] = source.first;
       spread[axis] = source.last - source.first + 1;
       tied |= source.first != source.last;
+    }
+    result.copy(offset, data, offset_of(nominal, data.shape()));
+    if (tied) accept_neighbours(result, offset, data, first, spread);
+  });
+  return result;
+}
+
+Expected extrapolated(Expected inside, const Sources& sources, const Expected& fill) {
+  const auto is_plain = [](const Source& source) {
+    return !source.outside && !source.on_edge && source.convention == nullptr;
+  };
+  if (std::ranges::all_of(sources | std::views::join, is_plain)) return inside;
+  Expected result = inside;
+  for_each_index(result.shape(), [&](const Index& index, int64_t offset) {
+    bool outside = false;
+    bool may_be_outside = false;
+    bool may_be_inside = true;
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      const Source& source = sources[axis][index[axis]];
       outside |= source.outside;
       may_be_outside |= source.outside || source.on_edge;
       may_be_inside &= !source.outside || source.on_edge;
       if (source.convention != nullptr) result.set_rule(offset, *source.convention);
     }
-    if (outside) {
-      result.copy(offset, fill, 0);
-    } else {
-      result.copy(offset, data, offset_of(nominal, data.shape()));
-    }
+    if (outside) result.copy(offset, fill, 0);
+    if (outside && may_be_inside) result.also_accept(offset, inside, offset);
     if (may_be_outside && !outside) result.also_accept(offset, fill, 0);
     if (may_be_outside && fill.convention() != nullptr) result.set_rule(offset, *fill.convention());
-    if (may_be_inside && (tied || outside)) accept_neighbours(result, offset, data, first, spread);
   });
   return result;
 }

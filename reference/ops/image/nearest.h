@@ -27,7 +27,9 @@ using Sources = std::vector<std::vector<Source>>;
 // Throws NoExpectation before any work is done for an output of this shape, if it is too large.
 void check_output_size(const Shape& shape);
 
-// `fill` is the one element that positions outside the input get.
-Expected gather_nearest(const Expected& data, const Sources& sources, const Expected& fill = {});
+Expected gather_nearest(const Expected& data, const Sources& sources);
+
+// Gives the positions outside the input the one element of `fill`, and marks those that rest on a convention.
+Expected extrapolated(Expected inside, const Sources& sources, const Expected& fill);
 
 }  // namespace opcert

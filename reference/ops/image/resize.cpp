@@ -1,7 +1,8 @@
 #include <algorithm>
 
+#include "reference/ops/image/complex_parts.h"
 #include "reference/ops/image/nearest.h"
-#include "reference/ops/image/resize_geometry.h"
+#include "reference/ops/image/resize_interpolation.h"
 
 namespace opcert {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 constexpr Rule kAsymmetricFloor{
     "Before opset 11 no coordinate rule is given; for a scale that is not whole, the convention is to take "
     "element floor(x / scale).",
+    Standing::convention};
+constexpr Rule kAsymmetricLinear{
+    "Before opset 11 no coordinate rule is given; the convention is to interpolate at x / scale.",
     Standing::convention};
 constexpr Rule kLoneCorner{
     "For an output length of 1 the align_corners formula is 0/0; the convention is to take the first "
@@ -18,6 +22,15 @@ constexpr Rule kConvertedFill{
     "The specification does not say how extrapolation_value becomes a bool or a complex number; the "
     "convention is that of Cast.",
     Standing::convention};
+
+constexpr Rule kNearest{
+    "Nearest Resize copies the element at the coordinate that coordinate_transformation_mode gives, rounded "
+    "by "
+    "nearest_mode and kept inside the input."};
+constexpr Rule kInterpolated{
+    "Linear and cubic Resize give the weighted average around the coordinate that "
+    "coordinate_transformation_mode gives; the edge is repeated unless exclude_outside is set, and antialias "
+    "stretches the filter by max(1, 1 / scale)."};
 
 using Rounder = Real (*)(Real);
 
@@ -49,9 +62,7 @@ Source nearest_source(const Coordinate& x, int64_t length, Transform transform, 
 
 Sources nearest_sources(const Node& node, ElementType type, const std::vector<ResizedAxis>& axes,
                         Transform transform, Rounder round) {
-  Shape shape;
-  for (const ResizedAxis& axis : axes) shape.push_back(axis.output_length);
-  check_output_size(shape);
+  check_output_size(resized_shape(axes));
   const FloatFormat& format = node.arithmetic(is_float(type) ? type : ElementType::float32).coordinates();
 
   Sources sources;
@@ -91,22 +102,42 @@ Expected extrapolation_element(ElementType type, Real value) {
   return fill;
 }
 
-void require_nearest(const Node& node, const std::vector<std::string_view>& modes) {
-  const std::string& mode = node.one_of("mode", modes);
-  if (mode != "nearest") raise<NoExpectation>("the reference lacks mode '{}'", mode);
+// `sources` says which positions lie outside the input, or rest on a convention.
+Expected resampled(const Node& node, const Expected& data, const std::vector<ResizedAxis>& axes,
+                   Transform transform, const Sources& sources) {
+  const Real fill = node.attr_or("extrapolation_value", 0.0F);
+  if (node.attr<std::string>("mode") == "nearest") {
+    return extrapolated(gather_nearest(data, sources), sources, extrapolation_element(data.type(), fill));
+  }
+  if (class_of(data.type()) == TypeClass::complex) {
+    return on_both_parts(node, data, kInterpolated, [&](const Expected& part, ComplexPart which) {
+      Expected part_of_fill = extrapolation_element(part.type(), which == ComplexPart::real ? fill : 0);
+      part_of_fill.set_rule(0, kConvertedFill);
+      return extrapolated(interpolate_axes(node, part, axes, transform), sources, part_of_fill);
+    });
+  }
+  if (!is_float(data.type()) && !is_integer(data.type())) {
+    raise<NoExpectation>("a weighted average of {} elements has no meaning", data.type());
+  }
+  Expected result = interpolate_axes(node, data, axes, transform);
+  for (int64_t i = 0; i < result.size(); ++i) {
+    if (result.rule(i).standing == Standing::specified) result.set_rule(i, kInterpolated);
+  }
+  return extrapolated(std::move(result), sources, extrapolation_element(data.type(), fill));
 }
 
 // Upsample and Resize-10.
 Outputs scale_every_axis(const Node& node, const Expected& data, const std::vector<Real>& scales) {
   const std::vector<ResizedAxis> axes = scaled_axes(node, data.shape(), scales);
-  require_nearest(node, {"nearest", "linear"});
+  const bool nearest = node.one_of("mode", {"nearest", "linear"}) == "nearest";
   Sources sources = nearest_sources(node, data.type(), axes, Transform::asymmetric, round_down);
   for (size_t axis = 0; axis < axes.size(); ++axis) {
-    // A whole scale repeats each element, under any reading.
-    if (scales[axis] == std::floor(scales[axis]) || axes[axis].input_length == 1) continue;
-    for (Source& source : sources[axis]) source.convention = &kAsymmetricFloor;
+    // A whole scale repeats each element, under any reading of nearest.
+    const bool agreed = nearest ? scales[axis] == std::floor(scales[axis]) : scales[axis] == 1;
+    if (agreed || axes[axis].input_length == 1) continue;
+    for (Source& source : sources[axis]) source.convention = nearest ? &kAsymmetricFloor : &kAsymmetricLinear;
   }
-  return {gather_nearest(data, sources)};
+  return {resampled(node, data, axes, Transform::asymmetric, sources)};
 }
 
 Outputs upsample(const Node& node, const Inputs& in) {
@@ -124,14 +155,14 @@ Outputs upsample(const Node& node, const Inputs& in) {
 Outputs resize(const Node& node, const Inputs& in) {
   const Expected& data = in.tensor(0);
   if (node.version() == 10) return scale_every_axis(node, data, scale_list(in.exact(1)));
-  // Neither changes a nearest result, but each must still be 0 or 1.
+  // Each must be 0 or 1, even where it changes nothing.
   node.flag("antialias");
   node.flag("exclude_outside");
   const Rounder round = rounder_of(node);
   const std::vector<ResizedAxis> axes = resized_axes(node, in);
-  require_nearest(node, {"nearest", "linear", "cubic"});
-  return {gather_nearest(data, nearest_sources(node, data.type(), axes, transform_of(node), round),
-                         extrapolation_element(data.type(), node.attr<float>("extrapolation_value")))};
+  node.one_of("mode", {"nearest", "linear", "cubic"});
+  const Transform transform = transform_of(node);
+  return {resampled(node, data, axes, transform, nearest_sources(node, data.type(), axes, transform, round))};
 }
 
 const DefineOperator kUpsample({
@@ -149,8 +180,7 @@ const DefineOperator kResize({
     .shape_rule =
         {"Resize keeps the type, and each output length is floor(input length * scale), or the entry of "
          "sizes as keep_aspect_ratio_policy adjusts it."},
-    .value_rule = {"Nearest Resize copies the element at the coordinate that coordinate_transformation_mode "
-                   "gives, rounded by nearest_mode and kept inside the input."},
+    .value_rule = kNearest,
 });
 
 }  // namespace

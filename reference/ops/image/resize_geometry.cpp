@@ -11,6 +11,8 @@ namespace {
 constexpr Dispute kRatioOfLengths{
     "Resize takes its scale to be the ratio of the two lengths, not the one asked for"};
 constexpr Dispute kUnchangedAxis{"Resize takes the scale of an axis whose length does not change to be 1"};
+constexpr Dispute kFractionalCorners{
+    "an interpolating align_corners uses the output length before it is rounded, as in ONNX's own tests"};
 constexpr Dispute kSinglePrecisionLength{"Resize works out its output length in single precision"};
 constexpr Dispute kCroppedLength{
     "Resize multiplies its output length by the extent of the region of interest"};
@@ -121,7 +123,30 @@ Coordinate cropped_coordinate(const ResizedAxis& axis, const Coordinate& x, cons
       .blurred(std::max(axis.roi_start.radius(), axis.roi_end.radius()) * last);
 }
 
+bool takes_ratio_of_lengths(const Node& node, const ResizedAxis& axis) {
+  const bool readings_differ = axis.fractional_length() != axis.output_length;
+  const bool unchanged = axis.input_length == axis.output_length;
+  return readings_differ && (node.takes(kRatioOfLengths) || (unchanged && node.takes(kUnchangedAxis)));
+}
+
+Real length_between_corners(const Node& node, const ResizedAxis& axis) {
+  const bool disputed =
+      axis.fractional_length() != axis.output_length && node.attr<std::string>("mode") != "nearest";
+  return disputed && node.takes(kFractionalCorners) ? axis.fractional_length() : axis.output_length;
+}
+
 }  // namespace
+
+Shape resized_shape(const std::vector<ResizedAxis>& axes) {
+  Shape shape(axes.size());
+  std::ranges::transform(axes, shape.begin(), &ResizedAxis::output_length);
+  return shape;
+}
+
+Real inverse_scale(const Node& node, const ResizedAxis& axis) {
+  return takes_ratio_of_lengths(node, axis) ? static_cast<Real>(axis.input_length) / axis.output_length
+                                            : axis.scale_denominator / axis.scale_numerator;
+}
 
 Transform transform_of(const Node& node) {
   using enum Transform;
@@ -185,11 +210,7 @@ Coordinate original_coordinate(const Node& node, Transform transform, const Resi
                                int64_t x_resized, const FloatFormat& format) {
   const Coordinate x(x_resized, format);
   const auto over_scale = [&](const Coordinate& position) {
-    const bool readings_differ = axis.fractional_length() != axis.output_length;
-    const bool unchanged = axis.input_length == axis.output_length;
-    if (readings_differ && (node.takes(kRatioOfLengths) || (unchanged && node.takes(kUnchangedAxis)))) {
-      return position.scaled(axis.input_length, axis.output_length);
-    }
+    if (takes_ratio_of_lengths(node, axis)) return position.scaled(axis.input_length, axis.output_length);
     return position.scaled(axis.scale_denominator, axis.scale_numerator);
   };
   switch (transform) {
@@ -207,7 +228,7 @@ Coordinate original_coordinate(const Node& node, Transform transform, const Resi
     case Transform::half_pixel:
       return over_scale(x + 0.5L) - 0.5L;
     case Transform::align_corners:
-      return x.scaled(axis.input_length - 1, axis.output_length - 1);
+      return x.scaled(axis.input_length - 1, length_between_corners(node, axis) - 1);
     case Transform::asymmetric:
       return over_scale(x);
     case Transform::tf_half_pixel_for_nn:

@@ -42,6 +42,11 @@ std::vector<ResizedAxis> scaled_axes(const Node& node, const Shape& shape, const
 
 std::vector<Real> scale_list(const Tensor& scales);
 
+Shape resized_shape(const std::vector<ResizedAxis>& axes);
+
+// Input pixels per output pixel, under the reading in force.
+Real inverse_scale(const Node& node, const ResizedAxis& axis);
+
 Coordinate original_coordinate(const Node& node, Transform transform, const ResizedAxis& axis,
                                int64_t x_resized, const FloatFormat& format);
 

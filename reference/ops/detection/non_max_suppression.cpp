@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <numeric>
+
+#include "reference/engine/operator.h"
+#include "reference/ops/detection/box_overlap.h"
+
+namespace opcert {
+namespace {
+
+constexpr Rule kRows{
+    "NonMaxSuppression gives int64 rows of [batch, class, box], each at most once, and no more than "
+    "max_output_boxes_per_class for each batch and class."};
+constexpr Rule kScoreThreshold{
+    "NonMaxSuppression removes the boxes whose score is less than score_threshold."};
+constexpr Rule kSuppression{
+    "NonMaxSuppression suppresses a box whose IoU with a selected one is strictly greater than "
+    "iou_threshold."};
+constexpr Rule kGreedy{
+    "NonMaxSuppression selects, best score first and up to the limit, every box that is not suppressed and "
+    "whose "
+    "score is not less than score_threshold."};
+constexpr Rule kRowOrder{
+    "NonMaxSuppression does not say how its rows are ordered; the convention is by batch, then by class, "
+    "then by "
+    "falling score.",
+    Standing::convention};
+
+// The boxes and scores of a node. A group is one class of one batch.
+class Detections {
+ public:
+  Detections(const Node& node, const Inputs& in);
+
+  Tensor select() const;
+  // Scores may tie and an overlap may lie within a rounding error of the threshold, so there are many right
+  // selections. This replays the port's.
+  std::optional<Objection> inspect(const Tensor& rows) const;
+
+ private:
+  using Picks = std::vector<int64_t>;
+
+  Real score(int64_t group, int64_t box) const { return scores_[group * count_ + box]; }
+  Excess excess(int64_t group, int64_t a, int64_t b) const {
+    const int64_t first = group / classes_ * count_;
+    return overlap_excess(boxes_[first + a], boxes_[first + b], iou_threshold_);
+  }
+  // Flushing makes subnormal numbers tie.
+  bool surely_above(Real a, Real b) const {
+    return a > b && std::max(std::fabs(a), std::fabs(b)) >= flushed_below_;
+  }
+  std::string row_text(int64_t group, int64_t box) const {
+    return to_text({group / classes_, group % classes_, box});
+  }
+
+  Picks select_in(int64_t group) const;
+  std::optional<Objection> inspect_picks(int64_t group, const Picks& picks) const;
+  std::optional<Objection> inspect_omissions(int64_t group, const Picks& picks) const;
+
+  std::vector<OverlapBox> boxes_;
+  std::vector<Real> scores_;
+  int64_t batches_ = 0;
+  int64_t classes_ = 0;
+  int64_t count_ = 0;
+  // None if there are no boxes.
+  int64_t groups_ = 0;
+  int64_t limit_ = 0;
+  Real iou_threshold_;
+  Real score_threshold_;
+  Real flushed_below_ = 0;
+};
+
+Real scalar_input(const Inputs& in, size_t i, std::string_view name, Real fallback) {
+  if (!in.has(i)) return fallback;
+  // ONNX's own tests give a list of one for each of these scalars.
+  require(in.tensor(i).size() == 1, "input '{}' must be a scalar, not {}", name,
+          to_text(in.tensor(i).shape()));
+  return in.exact(i).real(0);
+}
+
+Detections::Detections(const Node& node, const Inputs& in)
+    : iou_threshold_(scalar_input(in, 3, "iou_threshold", 0)),
+      score_threshold_(scalar_input(in, 4, "score_threshold", -kInfinity)) {
+  const Tensor& boxes = in.exact(0);
+  const Tensor& scores = in.exact(1);
+  require(boxes.rank() == 3 && boxes.dim(2) == 4, "input 'boxes' cannot have shape {}",
+          to_text(boxes.shape()));
+  require(scores.rank() == 3 && scores.dim(0) == boxes.dim(0) && scores.dim(2) == boxes.dim(1),
+          "scores of shape {} do not fit boxes of shape {}", to_text(scores.shape()), to_text(boxes.shape()));
+  require(0 <= iou_threshold_ && iou_threshold_ <= 1, "iou_threshold {} is outside [0, 1]", iou_threshold_);
+  const bool by_centre = node.flag("center_point_box");
+  batches_ = scores.dim(0);
+  classes_ = scores.dim(1);
+  count_ = scores.dim(2);
+  groups_ = count_ == 0 ? 0 : batches_ * classes_;
+  const Real limit = scalar_input(in, 2, "max_output_boxes_per_class", 0);
+  if (limit < 0) node.mark_unfair("a negative max_output_boxes_per_class has no meaning");
+  limit_ = static_cast<int64_t>(std::clamp<Real>(limit, 0, count_));
+  check_work(static_cast<Real>(scores.size()) * limit_);
+
+  scores_ = scores.reals();
+  if (std::isnan(score_threshold_) || std::ranges::any_of(scores_, [](Real x) { return std::isnan(x); })) {
+    raise<NoExpectation>("the specification does not say how a NaN score ranks");
+  }
+  for (int64_t i = 0; i < boxes.size() / 4; ++i) boxes_.push_back(overlap_box(boxes, i, by_centre));
+  const Arithmetic arithmetic = node.arithmetic(ElementType::float32);
+  if (arithmetic.may_flush()) flushed_below_ = arithmetic.format().smallest_normal();
+}
+
+Detections::Picks Detections::select_in(int64_t group) const {
+  Picks ranking(count_);
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::stable_sort(ranking, std::greater<>(), [&](int64_t box) { return score(group, box); });
+  Picks picks;
+  for (const int64_t box : ranking) {
+    if (std::ssize(picks) == limit_ || score(group, box) < score_threshold_) break;
+    if (std::ranges::none_of(picks, [&](int64_t pick) { return excess(group, pick, box).truly; }))
+      picks.push_back(box);
+  }
+  return picks;
+}
+
+Tensor Detections::select() const {
+  std::vector<int64_t> rows;
+  for (int64_t group = 0; group < groups_; ++group) {
+    for (const int64_t box : select_in(group))
+      rows.insert(rows.end(), {group / classes_, group % classes_, box});
+  }
+  return Tensor::list(ElementType::int64, rows).reshaped({std::ssize(rows) / 3, 3});
+}
+
+std::optional<Objection> Detections::inspect_picks(int64_t group, const Picks& picks) const {
+  if (std::ssize(picks) > limit_) {
+    return Objection{fmt::format("{} rows like {}", picks.size(), row_text(group, picks[0])),
+                     fmt::format("at most {}", limit_), &kRows};
+  }
+  for (size_t k = 0; k < picks.size(); ++k) {
+    const auto row = [&] { return "row " + row_text(group, picks[k]); };
+    if (surely_above(score_threshold_, score(group, picks[k])))
+      return Objection{row(), "no such row", &kScoreThreshold};
+    for (const int64_t earlier : std::span(picks).first(k)) {
+      if (earlier == picks[k]) return Objection{row() + " twice", "one such row", &kRows};
+      if (excess(group, earlier, picks[k]).surely) {
+        return Objection{fmt::format("{} beside {}", row(), row_text(group, earlier)), "one of them at most",
+                         &kSuppression};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// A box may be left out for its score, for a pick that came first and overlaps it, or because the limit was
+// reached before its turn.
+std::optional<Objection> Detections::inspect_omissions(int64_t group, const Picks& picks) const {
+  for (int64_t box = 0; box < count_; ++box) {
+    const auto may_come_first = [&](int64_t pick) {
+      return !surely_above(score(group, box), score(group, pick));
+    };
+    const auto accounts_for_it = [&](int64_t pick) {
+      return pick == box || (may_come_first(pick) && excess(group, pick, box).possibly);
+    };
+    const bool too_late = std::ssize(picks) == limit_ && std::ranges::all_of(picks, may_come_first);
+    if (too_late || score(group, box) < score_threshold_ || std::ranges::any_of(picks, accounts_for_it))
+      continue;
+    return Objection{"no row " + row_text(group, box),
+                     fmt::format("that row, whose score is {}", static_cast<float>(score(group, box))),
+                     &kGreedy};
+  }
+  return std::nullopt;
+}
+
+std::optional<Objection> Detections::inspect(const Tensor& rows) const {
+  if (rows.dim(1) != 3) return Objection{"shape " + to_text(rows.shape()), "3 columns", &kRows};
+  const std::vector<int64_t> entries = rows.integers();
+  std::vector<Picks> picks(groups_);
+  std::optional<Objection> disorder;
+  int64_t last_group = 0;
+  for (auto row = entries.begin(); row != entries.end(); row += 3) {
+    const Index index(row, row + 3);
+    if (std::ranges::min(index) < 0 || index[0] >= batches_ || index[1] >= classes_ || index[2] >= count_) {
+      return Objection{"row " + to_text(index), "indices into " + to_text({batches_, classes_, count_}),
+                       &kRows};
+    }
+    const int64_t group = index[0] * classes_ + index[1];
+    const bool rises =
+        !picks[group].empty() && surely_above(score(group, index[2]), score(group, picks[group].back()));
+    if (!disorder && (group < last_group || rises))
+      disorder = {"row " + to_text(index) + " late", "the same row earlier", &kRowOrder};
+    picks[group].push_back(index[2]);
+    last_group = group;
+  }
+  for (int64_t group = 0; group < groups_; ++group) {
+    if (auto objection = inspect_picks(group, picks[group])) return objection;
+    if (auto objection = inspect_omissions(group, picks[group])) return objection;
+  }
+  return disorder;
+}
+
+Outputs non_max_suppression(const Node& node, const Inputs& in) {
+  Detections detections(node, in);
+  Expected rows = detections.select();
+  for (int64_t i = 0; i < rows.size(); ++i) rows.leave_open(i);
+  node.check_outputs({.inspect = [detections = std::move(detections)](
+                                     const auto& outputs) { return detections.inspect(*outputs[0]); },
+                      .frees_shape = true});
+  return {rows};
+}
+
+const DefineOperator kNonMaxSuppression({
+    .name = "NonMaxSuppression",
+    .versions = {10, 11},
+    .evaluate = non_max_suppression,
+    .shape_rule = kRows,
+    .value_rule = kGreedy,
+});
+
+}  // namespace
+}  // namespace opcert
