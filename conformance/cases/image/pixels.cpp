@@ -1,5 +1,7 @@
 #include "conformance/cases/image/pixels.h"
 
+#include <algorithm>
+
 namespace opcert {
 namespace {
 

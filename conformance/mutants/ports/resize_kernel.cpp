@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/ops/image/resize_geometry.h"
-
 namespace opcert::mutants {
 namespace {
 
@@ -51,8 +49,8 @@ double rounded(const ResizeStyle& style, const std::string& mode, double x) {
   return mode == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
 }
 
-std::vector<int64_t> source_indices(const ResizeStyle& style, const Node& node, const ResizedAxis& axis) {
-  const Transform transform = transform_of(node);
+std::vector<int64_t> source_indices(const ResizeStyle& style, Transform transform,
+                                    const std::string& rounding, const ResizedAxis& axis) {
   const int64_t last = axis.input_length - 1;
   std::vector<int64_t> indices;
   for (int64_t x = 0; x < axis.output_length; ++x) {
@@ -63,7 +61,7 @@ std::vector<int64_t> source_indices(const ResizeStyle& style, const Node& node, 
     const bool outside =
         position < 0 || position > limit || (style.crop_excludes_the_last && position == limit && last > 0);
     if (style.nudges_coordinates) position += 1e-4;
-    auto index = static_cast<int64_t>(rounded(style, node.attr<std::string>("nearest_mode"), position));
+    auto index = static_cast<int64_t>(rounded(style, rounding, position));
     if (index < 0) index = style.wraps_below_zero ? last : 0;
     if (index > last) index = style.overruns_the_last ? 0 : last;
     indices.push_back(!axis.resized                                           ? x
@@ -81,6 +79,27 @@ struct NoSurroundings : Surroundings {
 };
 
 void resize(const ResizeStyle& style, Call& call, Tensor& output) {
+  std::vector<std::vector<int64_t>> indices;
+  const ResizeGeometry geometry = geometry_of(call);
+  const auto rounding = attribute<std::string>(call, "nearest_mode", "round_prefer_floor");
+  for (const ResizedAxis& axis : geometry.axes)
+    indices.push_back(source_indices(style, geometry.transform, rounding, axis));
+
+  const Tensor& input = operand(call, 0);
+  Index source(indices.size());
+  for_each_index(output.shape(), [&](const Index& index, int64_t offset) {
+    for (size_t axis = 0; axis < index.size(); ++axis) source[axis] = indices[axis][index[axis]];
+    if (std::ranges::count(source, kOutside) == 0) {
+      output.set_raw(offset, input.raw(offset_of(source, input.shape())));
+    } else if (output.type() != ElementType::string && output.type() != ElementType::boolean) {
+      output.set_real(offset, attribute(call, "extrapolation_value", 0.0F));
+    }
+  });
+}
+
+}  // namespace
+
+ResizeGeometry geometry_of(Call& call) {
   const Profile profile;
   Evaluation evaluation{profile};
   NoSurroundings surroundings;
@@ -91,23 +110,12 @@ void resize(const ResizeStyle& style, Call& call, Tensor& output) {
   for (size_t i = 0; i < operands.size(); ++i) {
     if (const Tensor* tensor = find_operand(call, i)) present[i] = &(operands[i] = Expected(*tensor));
   }
-  std::vector<std::vector<int64_t>> indices;
-  for (const ResizedAxis& axis : resized_axes(node, Inputs(present)))
-    indices.push_back(source_indices(style, node, axis));
-
-  const Tensor& input = operand(call, 0);
-  Index source(indices.size());
-  for_each_index(output.shape(), [&](const Index& index, int64_t offset) {
-    for (size_t axis = 0; axis < index.size(); ++axis) source[axis] = indices[axis][index[axis]];
-    if (std::ranges::count(source, kOutside) == 0) {
-      output.set_raw(offset, input.raw(offset_of(source, input.shape())));
-    } else if (output.type() != ElementType::string && output.type() != ElementType::boolean) {
-      output.set_real(offset, node.attr<float>("extrapolation_value"));
-    }
-  });
+  return {resized_axes(node, Inputs(present)), transform_of(node)};
 }
 
-}  // namespace
+float float_coordinate(const ResizeStyle& style, Transform transform, const ResizedAxis& axis, int64_t x) {
+  return coordinate(style, transform, axis, static_cast<float>(x));
+}
 
 Run resizing(const ResizeStyle& style) {
   return altering([style](Call& call, Value& output) {

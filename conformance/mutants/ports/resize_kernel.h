@@ -1,6 +1,7 @@
 #pragma once
 
 #include "conformance/mutants/ports/mutant.h"
+#include "reference/ops/image/resize_geometry.h"
 
 namespace opcert::mutants {
 
@@ -21,5 +22,13 @@ struct ResizeStyle {
 };
 
 Run resizing(const ResizeStyle& style);
+
+struct ResizeGeometry {
+  std::vector<ResizedAxis> axes;
+  Transform transform;
+};
+
+ResizeGeometry geometry_of(Call& call);
+float float_coordinate(const ResizeStyle& style, Transform transform, const ResizedAxis& axis, int64_t x);
 
 }  // namespace opcert::mutants

@@ -3,7 +3,7 @@
 
 #include "conformance/mutants/ports/resize_kernel.h"
 
-// Resize, Upsample and UpsampleNearest.
+// Nearest Resize and Upsample, and UpsampleNearest.
 namespace opcert::mutants {
 namespace {
 
@@ -96,7 +96,18 @@ Run upsampling(bool shortcut_at_rank_3, bool shortcut_at_rank_4) {
   });
 }
 
-const DefineMutants<Kind::wrong> kWrong({
+// Each is the reference in the other modes, so that nearest cases alone have to catch it.
+std::vector<Mutant> in_nearest_mode(std::vector<Mutant> mutants) {
+  for (Mutant& mutant : mutants) {
+    mutant.run = [run = std::move(mutant.run)](Call& call) {
+      if (attribute(call, "mode", Text("nearest")) == "nearest") return run(call);
+      deliver(call, nominal_outputs(call.model, call.inputs));
+    };
+  }
+  return mutants;
+}
+
+const DefineMutants<Kind::wrong> kWrong(in_nearest_mode({
     {"resize-ignores-nearest-mode", "Resize", ignoring("nearest_mode"), "float", "13"},
     {"resize-rounds-half-up-by-default", "Resize", defaulting("nearest_mode", Text("round_prefer_ceil")),
      "float", "13"},
@@ -137,11 +148,11 @@ const DefineMutants<Kind::wrong> kWrong({
     {"launcher-computes-in-double", "UpsampleNearest", upsampling<double>(false, true)},
     {"launcher-has-the-shortcut-at-rank-3", "UpsampleNearest", upsampling<float>(true, true)},
     {"launcher-lacks-the-shortcut", "UpsampleNearest", upsampling<float>(false, false)},
-});
+}));
 
 constexpr const char* kSomeTypes = "float,double,uint8";
 
-const DefineMutants<Kind::right> kRight({
+const DefineMutants<Kind::right> kRight(in_nearest_mode({
     {"resize-float-coordinates", "Resize", resizing({}), kSomeTypes},
     {"resize-double-coordinates", "Resize", resizing({.coordinates = ElementType::float64}), kSomeTypes, "",
      R"({"default": {"coordinates": "double"}})"},
@@ -149,7 +160,7 @@ const DefineMutants<Kind::right> kRight({
     {"resize-by-ratio-of-lengths", "Resize", resizing({.scale_is_ratio_of_lengths = true}), kSomeTypes},
     {"resize-copies-unchanged-axes", "Resize", resizing({.copies_unchanged_axes = true}), kSomeTypes},
     {"launcher-by-the-book", "UpsampleNearest", upsampling<float>(false, true), ""},
-});
+}));
 
 }  // namespace
 }  // namespace opcert::mutants

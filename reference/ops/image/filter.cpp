@@ -166,6 +166,14 @@ Interpolation::Interpolation(const Expected& data, const Arithmetic& arithmetic)
   }
 }
 
+// That of the coordinates, but a port that sums in float has no use for finer weights.
+const FloatFormat& Interpolation::weight_format() const {
+  const FloatFormat& single = float_format(ElementType::float32);
+  const bool too_fine =
+      coordinates().epsilon() < single.epsilon() && arithmetic_.accumulator().epsilon() >= single.epsilon();
+  return too_fine ? single : coordinates();
+}
+
 Filter Interpolation::filter(const FilterKernel& kernel, Real x, Real doubt, int64_t length,
                              Border border) const {
   Spot spot = near_the_axis(x, doubt, kernel.reach(), length, border);
@@ -176,9 +184,9 @@ Filter Interpolation::filter(const FilterKernel& kernel, Real x, Real doubt, int
   const Real total = normalize(candidates);
   filter.undetermined |= total < kSmallestTotalWeight;
   filter.shift = static_cast<double>(std::max(weight_moved(candidates, 1), weight_moved(candidates, 2)));
-  filter.quantum = static_cast<double>(quantum_of_weights(spot, kernel, total, coordinates()));
+  filter.quantum = static_cast<double>(quantum_of_weights(spot, kernel, total, weight_format()));
   if (filter.quantum == 0) {
-    filter.weight_error = static_cast<double>(error_of_a_weight(kernel) * coordinates().epsilon() /
+    filter.weight_error = static_cast<double>(error_of_a_weight(kernel) * weight_format().epsilon() /
                                               std::clamp<Real>(total, kSmallestTotalWeight, 1));
   }
 
@@ -207,7 +215,7 @@ Bounded Interpolation::bound(const Blend& blend) const {
   }
   Real drift = blend.drift;
   // The products of the axes' weights may round in the coordinate type, and underflow in the tensor's.
-  if (blend.weight_quantum < coordinates().epsilon()) drift += 4 * coordinates().epsilon() * blend.size;
+  if (blend.weight_quantum < weight_format().epsilon()) drift += 4 * weight_format().epsilon() * blend.size;
   const Real normal =
       std::max(arithmetic_.format().smallest_normal(), arithmetic_.multiplier_inputs().smallest_normal());
   if (blend.weight_quantum < normal) drift += blend.terms * normal * blend.peak;

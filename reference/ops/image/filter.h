@@ -109,6 +109,8 @@ class Interpolation {
   Bounded bound(const Blend& blend) const;
 
  private:
+  const FloatFormat& weight_format() const;
+
   Arithmetic arithmetic_;
   std::vector<Blend> pixels_;
   bool has_trouble_ = false;
