@@ -140,7 +140,7 @@ Run pooling(const PoolingStyle& style) {
 }
 
 Mutant suppression(const std::string& name, const SuppressionStyle& style) {
-  return {"nonmaxsuppression-" + name, "NonMaxSuppression", suppressing(style), "float", "11"};
+  return {"nonmaxsuppression-" + name, "NonMaxSuppression", suppressing(style), "", "11"};
 }
 
 Mutant roi_pool(const std::string& name, const PoolingStyle& style) {

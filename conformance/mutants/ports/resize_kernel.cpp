@@ -30,6 +30,7 @@ T coordinate(const ResizeStyle& style, Transform transform, const ResizedAxis& a
              : style.multiplies_by_reciprocal ? x * ((in - 1) / (out - 1))
                                               : x * (in - 1) / (out - 1);
     case Transform::half_pixel_symmetric:
+      if (style.copies_unchanged_axes && in == out) return x;
       return in / 2 * (1 - out / (asked * in)) + over(x + half, scale) - half;
     case Transform::tf_crop_and_resize:
       if (out == 1)

@@ -102,7 +102,8 @@ Spot near_the_axis(Real x, Real doubt, Real reach, int64_t length, Border border
     x = std::fmod(x, 2 * mirror_period(length, border));
     return {x, x - doubt, x + doubt};
   }
-  const Real margin = std::ceil(reach) + 1;
+  // Not whole: a port spreads rounded weights even over copies of one pixel.
+  const Real margin = std::ceil(reach) + 1.4L;
   const auto near = [&](Real position) { return std::clamp<Real>(position, -margin, length - 1 + margin); };
   return {near(x), near(x - doubt), near(x + doubt)};
 }
@@ -142,7 +143,8 @@ Blend Blender::result() const {
   if (filter_.is_lerp) blend.size = largest_size_;
   blend.drift += filter_.shift * (slope_ + 2 * largest_drift_) + filter_.weight_error * total_size_;
   blend.terms *= filter_.terms;
-  blend.weight_quantum *= filter_.quantum;
+  // A port may give half the weight to each of two copies of the last pixel.
+  blend.weight_quantum *= std::min(filter_.quantum, 0.5);
   if (filter_.undetermined) blend.trouble = Trouble::open;
   return blend;
 }

@@ -123,10 +123,14 @@ Coordinate cropped_coordinate(const ResizedAxis& axis, const Coordinate& x, cons
       .blurred(std::max(axis.roi_start.radius(), axis.roi_end.radius()) * last);
 }
 
+bool takes_scale_one(const Node& node, const ResizedAxis& axis) {
+  return axis.fractional_length() != axis.output_length && axis.input_length == axis.output_length &&
+         node.takes(kUnchangedAxis);
+}
+
 bool takes_ratio_of_lengths(const Node& node, const ResizedAxis& axis) {
-  const bool readings_differ = axis.fractional_length() != axis.output_length;
-  const bool unchanged = axis.input_length == axis.output_length;
-  return readings_differ && (node.takes(kRatioOfLengths) || (unchanged && node.takes(kUnchangedAxis)));
+  return takes_scale_one(node, axis) ||
+         (axis.fractional_length() != axis.output_length && node.takes(kRatioOfLengths));
 }
 
 Real length_between_corners(const Node& node, const ResizedAxis& axis) {
@@ -215,6 +219,7 @@ Coordinate original_coordinate(const Node& node, Transform transform, const Resi
   };
   switch (transform) {
     case Transform::half_pixel_symmetric: {
+      if (takes_scale_one(node, axis)) return x;
       const Coordinate center(axis.input_length / 2.0L, format);
       const Coordinate adjustment =
           Coordinate(1, format).scaled(axis.output_length, axis.fractional_length());

@@ -99,10 +99,17 @@ Expected interpolate_axes(const Node& node, const Expected& data, const std::vec
     if (passes++ > 0 && !is_float(type)) allow_for_storing(pixels, type);
     pixels = filtered(pixels, axis->input_length, inner, filters);
   }
+  // A trilinear kernel halves its weights along the axes that do not change, too.
+  const int64_t idle_axes = std::max<int64_t>(std::min<int64_t>(result.rank(), 3) - passes, 0);
   for (int64_t i = 0; i < result.size(); ++i) {
+    pixels[i].weight_quantum /= 1 << idle_axes;
     if (is_float(type)) {
       result.set(i, image.bound(pixels[i]));
     } else {
+      if (const Real whole = std::rint(pixels[i].value);
+          whole < lowest_of(type) || whole > highest_of(type)) {
+        node.allow_refusal("Resize does not say what becomes of a result that its integer type cannot hold");
+      }
       set_integer_result(result, i, pixels[i], image, passes);
     }
   }
