@@ -49,10 +49,10 @@ Real grid_value(const Draft& draft, Random& random, int64_t steps, bool reflects
   const uint64_t kind = random.below(draft.is(Theme::typical) ? 12 : 20);
   if (kind < 12) return sign * fraction;
   if (kind < 16) return sign * (1 + fraction * 0.6L);
+  // Beyond what a 32-bit index holds. Reflecting that far would leave no digits.
+  if (draft.is(Theme::special) && !reflects) return sign * (fraction < 0.7L ? 3e9L : 1000);
   if (kind < 18) return kind == 16 ? sign : 0;
-  // Several reflections away; or, where that is no loss of precision, beyond what a 32-bit index holds.
-  if (kind == 18 || reflects || !draft.is(Theme::special)) return sign * (1 + 8 * fraction);
-  return sign * (fraction < 0.5L ? 3e9L : 1000);
+  return sign * (1 + 8 * fraction);
 }
 
 std::string choose_interpolation(Draft& draft) {

@@ -24,6 +24,7 @@ struct Method {
   bool antialias = false;
   bool by_corners = false;
   bool only_enlarges = false;
+  bool has_rule_for_length_one = false;
 
   bool interpolates() const { return mode != "nearest"; }
 };
@@ -58,13 +59,17 @@ AxisChange exact_change(Draft& draft, int64_t axis, int64_t& length, bool by_cor
   return {axis, scale, static_cast<int64_t>(steps * std::max(scale, 1.0F)) + (by_corners ? 1 : 0)};
 }
 
-AxisChange free_change(Draft& draft, int64_t axis, int64_t length, bool only_enlarges) {
+AxisChange free_change(Draft& draft, int64_t axis, int64_t length, const Method& method) {
+  if (method.has_rule_for_length_one && length > 1 && !draft.is(Theme::large) &&
+      draft.one_in("down to one", 3)) {
+    return {axis, 1.4F / static_cast<float>(length), 1};
+  }
   std::vector<float> scales{2, 1, 3, 1.5F, 1.1F, 1.7F, 2.5F};
   if (draft.is(Theme::large)) scales = {1.25F, 1.1F};
   for (const float scale : {0.5F, 0.6F, 0.75F, 1.0F / 3, 0.8F}) {
     // Down to nothing is for the empty cases.
     const bool leaves_something = scale * static_cast<float>(length) >= 1 || draft.is(Theme::empty);
-    if (!only_enlarges && leaves_something && (scale > 0.7F || !draft.is(Theme::large)))
+    if (!method.only_enlarges && leaves_something && (scale > 0.7F || !draft.is(Theme::large)))
       scales.push_back(scale);
   }
   const float scale = draft.pick("scale", scales);
@@ -120,7 +125,7 @@ Geometry geometry(Draft& draft, const Method& method) {
     if (exact && axes.size() > 2 && axis < axes[axes.size() - 2]) continue;
     result.changes.push_back(exact
                                  ? exact_change(draft, axis, length, method.by_corners, method.only_enlarges)
-                                 : free_change(draft, axis, length, method.only_enlarges));
+                                 : free_change(draft, axis, length, method));
   }
   return result;
 }
@@ -238,6 +243,7 @@ void resize(Draft& draft) {
   const std::string transform = choose_transform(draft);
   const bool crops = transform == "tf_crop_and_resize";
   method.by_corners = crops || transform == "align_corners";
+  method.has_rule_for_length_one = transform == "pytorch_half_pixel";
   choose_extrapolation(draft, crops);
   const Geometry plan = geometry(draft, method);
   const std::vector<AxisChange> listed = choose_axes(draft, plan);

@@ -151,14 +151,18 @@ const DefineMutants<Kind::wrong> kWrong(in_nearest_mode({
 }));
 
 constexpr const char* kSomeTypes = "float,double,uint8";
+// Between them, these have every coordinate mode.
+constexpr const char* kSomeOpsets = "11,19";
 
 const DefineMutants<Kind::right> kRight(in_nearest_mode({
-    {"resize-float-coordinates", "Resize", resizing({}), kSomeTypes},
-    {"resize-double-coordinates", "Resize", resizing({.coordinates = ElementType::float64}), kSomeTypes, "",
-     R"({"default": {"coordinates": "double"}})"},
-    {"resize-by-reciprocal", "Resize", resizing({.multiplies_by_reciprocal = true}), kSomeTypes},
-    {"resize-by-ratio-of-lengths", "Resize", resizing({.scale_is_ratio_of_lengths = true}), kSomeTypes},
-    {"resize-copies-unchanged-axes", "Resize", resizing({.copies_unchanged_axes = true}), kSomeTypes},
+    {"resize-float-coordinates", "Resize", resizing({}), kSomeTypes, kSomeOpsets},
+    {"resize-double-coordinates", "Resize", resizing({.coordinates = ElementType::float64}), kSomeTypes,
+     kSomeOpsets, R"({"default": {"coordinates": "double"}})"},
+    {"resize-by-reciprocal", "Resize", resizing({.multiplies_by_reciprocal = true}), kSomeTypes, kSomeOpsets},
+    {"resize-by-ratio-of-lengths", "Resize", resizing({.scale_is_ratio_of_lengths = true}), kSomeTypes,
+     kSomeOpsets},
+    {"resize-copies-unchanged-axes", "Resize", resizing({.copies_unchanged_axes = true}), kSomeTypes,
+     kSomeOpsets},
     {"launcher-by-the-book", "UpsampleNearest", upsampling<float>(false, true), ""},
 }));
 

@@ -85,6 +85,13 @@ Real error_of_a_weight(const FilterKernel& kernel) {
   return kernel.cubic ? 16 * std::max<Real>(std::fabs(kernel.cubic_a), 1) : 4;
 }
 
+// A port may move a position outside the axis onto its edge, and read the pixels around that.
+void watch_the_edge(Filter& filter, Real x, Real reach, int64_t length) {
+  if (0 <= x && x <= length - 1) return;
+  for (int64_t i = 0; i <= reach && i < length; ++i)
+    filter.taps.push_back({x < 0 ? i : length - 1 - i, 0, false, false});
+}
+
 }  // namespace
 
 int64_t pixel_at(int64_t i, int64_t length, Border border) {
@@ -132,7 +139,7 @@ void Blender::add(const Tap& tap, const Blend& pixel) {
   sum_.weight_quantum = std::min(sum_.weight_quantum, pixel.weight_quantum);
   largest_size_ = std::max(largest_size_, pixel.size);
   largest_drift_ = std::max(largest_drift_, pixel.drift);
-  total_size_ += pixel.size;
+  total_size_ += pixel.size + pixel.drift;
   if (started_) slope_ = std::max(slope_, static_cast<double>(std::fabs(pixel.value - previous_)));
   started_ = true;
   previous_ = pixel.value;
@@ -204,6 +211,7 @@ Filter Interpolation::filter(const FilterKernel& kernel, Real x, Real doubt, int
           {pixel, weights[0], counts, least > filter.weight_error || most < -filter.weight_error});
     }
   }
+  if (has_trouble_ && !mirrors(border)) watch_the_edge(filter, spot.x, kernel.reach(), length);
   if (filter.terms == 1 && filter.quantum != 0) filter.quantum = 1;
   return filter;
 }
