@@ -57,6 +57,14 @@ bool is_listed(int format) {
          format == IFF_PNM || format == IFF_WEBP || (L_FORMAT_IS_TIFF(format) && format != IFF_TIFF_JPEG);
 }
 
+// Decoders differ on such a file, and these two libraries would complain on stderr.
+bool is_cut_short(std::string_view stream, int format) {
+  const std::string_view ending = format == IFF_PNG         ? "IEND\xAE\x42\x60\x82"
+                                  : format == IFF_JFIF_JPEG ? "\xFF\xD9"
+                                                            : "";
+  return stream.rfind(ending) == std::string_view::npos;
+}
+
 // The first `channels` of red, green and blue.
 std::string samples_of(const ImagePointer& picture, int channels) {
   const ImagePointer colours(picture != nullptr ? pixConvertTo32(picture.get()) : nullptr);
@@ -73,6 +81,16 @@ std::string samples_of(const ImagePointer& picture, int channels) {
   return samples;
 }
 
+int64_t little_endian_int32(std::string_view stream, size_t at) {
+  uint32_t bits = 0;
+  for (size_t i = 4; i-- > 0;) bits = bits << 8 | byte_at(stream, at + i);
+  return static_cast<int32_t>(bits);
+}
+
+void check_pixel_count(int64_t height, int64_t width) {
+  check_element_count(checked_element_count({height, width, 3}).value_or(kMaxElements + 1));
+}
+
 // Reads the header, so that nothing too large is decoded.
 void check_header(std::string_view stream) {
   int format = IFF_UNKNOWN;
@@ -81,17 +99,16 @@ void check_header(std::string_view stream) {
   int bits = 0;
   int channels = 0;
   int has_palette = 0;
-  // For a BMP, pixReadHeaderMem would decode it all. Leptonica holds its size to that of the file.
   if (stream.starts_with("BM")) {
-    check_element_count(24 * std::ssize(stream));
-    return;
+    // pixReadHeaderMem would decode all of a BMP. A negative height means top row first.
+    return check_pixel_count(std::abs(little_endian_int32(stream, 22)), little_endian_int32(stream, 18));
   }
   if (pixReadHeaderMem(bytes_of(stream), stream.size(), &format, &width, &height, &bits, &channels,
                        &has_palette) != 0 ||
       !is_listed(format) || bits > 8) {
     raise<NoExpectation>("the image is damaged, or has no agreed form with 8 bits");
   }
-  check_element_count(checked_element_count({height, width, 3}).value_or(kMaxElements + 1));
+  check_pixel_count(height, width);
 }
 
 }  // namespace
@@ -110,6 +127,7 @@ std::optional<DecodedImage> decode_image(std::string stream) {
   findFileFormatBuffer(bytes_of(stream), &format);
   if (format == IFF_UNKNOWN || (format != IFF_PNM && size < kShortestFile)) return std::nullopt;
   if (!is_listed(format)) raise<NoExpectation>("the specification does not list the image's format");
+  if (is_cut_short(stream, format)) raise<NoExpectation>("the image file is cut short");
   check_header(stream);
 
   const ImagePointer picture(pixReadMem(bytes_of(stream), stream.size()));
