@@ -44,6 +44,8 @@ void Sum::take(Real value, Real low, Real high) {
   may_be_negative_ |= low < 0;
   may_be_positive_ |= high > 0;
   if (quantum_ != 0) quantum_ = low == high ? std::min(quantum_, quantum(low)) : 0;
+  // A sum that is too large to be exact stays so, and quanta are slow to find.
+  if (size_ * arithmetic_->format().epsilon() > 2 * quantum_) quantum_ = 0;
   ++terms_;
 }
 
