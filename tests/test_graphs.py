@@ -1,5 +1,7 @@
 """The reference on whole graphs: subgraphs, model-local functions and their limits."""
 
+import sys
+
 import numpy as np
 import onnx
 import pytest
@@ -54,6 +56,20 @@ def test_a_function_does_not_see_its_callers_names(run):
     verdict, message = run("y = mine.Nosy(x)", X, "Nosy (a) => (b) { b = Add(a, x) }")
     assert verdict == "fail"
     assert "mine.Nosy: Add: nothing before it defines 'x'" in message
+
+
+def test_bounds_that_have_widened_to_nothing_excuse_no_wrong_output(opcert, tmp_path):
+    # The divisor is 2^-23, and its interval spans zero.
+    graph = """third = Constant <value = float {3}> () tiny = Constant <value = float {1.1920929e-7}> ()
+      a = Div(x, third) zero = Sub(a, a) divisor = Add(zero, tiny) y = Div(tiny, divisor)"""
+    write_data_set(tmp_path / "case", [("x", X)], [("y", np.ones(2, np.float32))])
+    model = parser.parse_model(HEADER + f"main (float[2] x) => (float[2] y) {{ {graph} }}")
+    onnx.save(model, tmp_path / "case" / "model.onnx")
+    (tmp_path / "zeros.py").write_text(
+        "class prepare:\n  def __init__(self, *_): pass\n  def run(self, inputs): return [inputs[0] * 0]\n"
+    )
+    assert opcert("run", "case", "--port", "reference").verdicts == {"case": "pass"}
+    assert opcert("run", "case", "--port", "python:zeros", "--python", sys.executable).verdicts == {"case": "fail"}
 
 
 def test_endless_recursion_is_declined(run):

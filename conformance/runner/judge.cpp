@@ -144,6 +144,21 @@ std::optional<Reading> reference_reading(const Case& test, const Profile& profil
   }
 }
 
+// Bounds widen from node to node until elements are open. That is no excuse for missing stored outputs that
+// the reference itself gives.
+bool has_lost_track(const Case& test, const Reading& reading, const Standard& standard) {
+  const auto has_subgraph = [](const Attribute& attribute) {
+    return type_of(attribute.value) == AttributeType::graph;
+  };
+  const Model& model = test.model;
+  if (model.nodes.size() == 1 && model.functions.empty() &&
+      std::ranges::none_of(model.nodes[0].attributes, has_subgraph))
+    return false;
+  const Values nominal = nominal_values(reading.outputs);
+  return compare(reading.outputs, nominal, standard.criterion).unjudged > 0 &&
+         !compare(test.expected.outputs, nominal, standard.criterion).violation;
+}
+
 }  // namespace
 
 Outcome judge(const Case& test, const Execution& execution, const Standard& standard) {
@@ -155,7 +170,8 @@ Outcome judge_stored(const Case& test, const Execution& execution, const Standar
   const auto reading =
       outcome.verdict == Verdict::fail ? reference_reading(test, standard.profile) : std::nullopt;
   // Stored values that the reference would not accept are the user's word, and stand.
-  if (reading && !objects(judge_outputs(test, *reading, nominal_values(test.expected.outputs), standard))) {
+  if (reading && !objects(judge_outputs(test, *reading, nominal_values(test.expected.outputs), standard)) &&
+      !has_lost_track(test, *reading, standard)) {
     Outcome second_opinion = judge_against(test, *reading, execution, standard);
     if (second_opinion.verdict == Verdict::pass && second_opinion.message.empty()) {
       second_opinion.message = "differs from the stored output only where the specification allows";

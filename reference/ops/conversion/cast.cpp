@@ -186,7 +186,7 @@ Expected copy_of(const Expected& input) {
   return result;
 }
 
-Expected cast_to(const Node& node, const Expected& input, ElementType type) {
+Expected cast_elements(const Node& node, const Expected& input, ElementType type) {
   const auto allowed = node.schema().constraint("T2")->types();
   require(std::ranges::count(allowed, type, &CellType::element) > 0, "version {} cannot cast to {}",
           node.version(), type);
@@ -197,6 +197,15 @@ Expected cast_to(const Node& node, const Expected& input, ElementType type) {
   if (type == string) return write_numerals(node, input);
   if (type == boolean) return to_bool(source);
   return is_float(type) ? to_floats(node, source, type) : to_integers(source, type);
+}
+
+Expected cast_to(const Node& node, const Expected& input, ElementType type) {
+  Expected result = cast_elements(node, input, type);
+  // The range of the source type is no expectation.
+  for (int64_t i = 0; i < input.size(); ++i) {
+    if (input.bound(i) != nullptr && input.bound(i)->is_open()) result.leave_open(i);
+  }
+  return result;
 }
 
 Outputs cast(const Node& node, const Inputs& in) {
