@@ -128,11 +128,23 @@ class Summands {
   bool whole_;
 };
 
+// Outliers, which a pruned weight hides from a direct convolution but not from a transform.
+Tensor with_outliers(Draft& draft, Tensor x, int64_t one_in) {
+  Random random = draft.random("outliers");
+  for (int64_t i = 0; i < x.size(); ++i) {
+    if (random.below(one_in) == 0) x.set_real(i, x.real(i) * 0x1p14L);
+  }
+  return x;
+}
+
 // Weights are mostly constants, which ports pack ahead of time.
 void float_inputs(Draft& draft, const Layer& layer) {
   const Summands summands(draft, layer.terms());
-  draft.input(summands.pixels("X", layer.x_shape()));
-  draft.setting(summands.weights(layer.w_shape()));
+  const Tensor x = summands.pixels("X", layer.x_shape());
+  const Tensor w = summands.weights(layer.w_shape());
+  const bool pruned = draft.is(Theme::typical) && bits_of(draft.type()) > 16 && !draft.one_in("dense", 3);
+  draft.input(pruned ? with_outliers(draft, x, 2 * layer.terms()) : x);
+  draft.setting(pruned ? thinned_out(draft, w, 1, 2) : w);
   if (gives_input(draft, "B")) draft.setting(summands.pixels("B", {layer.filters()}));
   trim_omitted_inputs(draft);
 }

@@ -47,15 +47,29 @@ bool has_disputed_length(const DrawnWindows& windows) {
          });
 }
 
+// Makes the window that ceil_mode adds start in the image and reach two cells beyond it.
+void overhang(Draft& draft, WindowAxis& axis) {
+  axis.kernel = std::max<int64_t>(axis.kernel, 3);
+  axis.stride = 3;
+  axis.pad_begin = std::min(axis.pad_begin, axis.kernel - 1);
+  axis.pad_end = 0;
+  axis.windows = draft.between("whole windows", 1, 2);
+  axis.length = axis.span() - axis.pad_begin + 1;
+}
+
 Pooled sliding(Draft& draft) {
   Pooled pooled = any_pooling(draft, {.pads_below_kernel = !draft.one_in("any pads", 4)});
-  write_windows(draft, pooled.windows);
-  draft.attribute("kernel_shape", pooled.windows.each(&WindowAxis::kernel));
   if (draft.knows("ceil_mode")) {
-    const bool rounds_up = draft.one_in("rounds up", pooled.windows.auto_pad == "NOTSET" ? 2 : 5);
+    const bool explicit_pads = pooled.windows.auto_pad == "NOTSET";
+    const bool rounds_up = draft.one_in("rounds up", explicit_pads ? 2 : 5);
+    const bool is_model = draft.is(Theme::typical) || draft.is(Theme::large);
+    if (rounds_up && explicit_pads && !is_model && draft.one_in("overhangs", 3))
+      overhang(draft, pooled.windows.axes[0]);
     draft.attribute_or_default("ceil_mode", int64_t{rounds_up});
     if (rounds_up && has_disputed_length(pooled.windows)) draft.leave_output_lengths_open();
   }
+  write_windows(draft, pooled.windows);
+  draft.attribute("kernel_shape", pooled.windows.each(&WindowAxis::kernel));
   return pooled;
 }
 

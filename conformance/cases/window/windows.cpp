@@ -10,12 +10,14 @@ using Integers = std::vector<int64_t>;
 // What the axes of one case have in common, so that plain cases stay frequent at every rank.
 struct Features {
   int64_t rank;
-  bool strided, dilated, padded, wide_pads;
+  bool same, strided, dilated, padded, wide_pads;
 };
 
 void draw_kernel(Draft& draft, const WindowStyle& style, const Features& features, WindowAxis& axis) {
-  axis.kernel = features.rank == 1 ? draft.between("kernel", 1, 5)
-                                   : draft.pick("kernel", {1, 2, 3, features.rank == 2 ? 3 : 2});
+  // An even kernel makes the padding of SAME odd.
+  const int64_t usual = features.rank == 3 ? 2 : features.same ? 4 : 3;
+  axis.kernel =
+      features.rank == 1 ? draft.between("kernel", 1, 5) : draft.pick<int64_t>("kernel", {1, 2, 3, usual});
   if (features.dilated) axis.dilation = draft.between("dilation", 1, features.rank == 3 ? 2 : 3);
   if (features.strided) axis.stride = draft.pick("stride", {1, 2, 2, 3});
   if (style.disjoint) axis.stride += axis.extent() - 1;
@@ -64,8 +66,10 @@ DrawnWindows any_windows(Draft& draft, const WindowStyle& style) {
     windows.auto_pad = draft.pick<std::string>("auto_pad", {"VALID", "SAME_UPPER", "SAME_LOWER"});
   Features features{.rank = std::max<int64_t>(style.lowest_rank,
                                               draft.pick("rank", {1, 2, 2, draft.is(Theme::tails) ? 1 : 3}))};
+  features.same = windows.is_same();
   features.strided = !draft.one_in("unit strides", 3);
-  features.dilated = draft.knows("dilations") && draft.one_in("dilated", 3);
+  features.dilated =
+      draft.knows("dilations") && draft.one_in("dilated", windows.auto_pad == "NOTSET" ? 3 : 2);
   features.padded = windows.auto_pad == "NOTSET" && !draft.one_in("unpadded", 4);
   features.wide_pads = !style.pads_below_kernel && draft.one_in("wide pads", 3);
   windows.axes.resize(features.rank);

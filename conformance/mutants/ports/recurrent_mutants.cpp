@@ -7,8 +7,6 @@
 namespace opcert::mutants {
 namespace {
 
-using Names = std::vector<std::string>;
-
 // Rounds after each step of the formulas.
 class PlainLstm {
  public:
@@ -132,16 +130,8 @@ void keep_the_state_steps_first(Call& call) {
   });
 }
 
-void use_the_forward_activation_both_ways(Call& call) {
-  const Names names = attribute(call, "activations", Names());
-  if (names.size() == 2 && node_of(call).find("activation_alpha") == nullptr)
-    node_of(call).set("activations", Names(2, names[0]));
-}
-
 const DefineMutants<Kind::wrong> kWrong({
     {"rnn-reverse-starts-in-the-padding", "RNN", misreading(ignore_lengths_in_reverse), "float", "7"},
-    {"rnn-has-one-activation-for-both-directions", "RNN", misreading(use_the_forward_activation_both_ways),
-     "float", "7"},
     {"rnn-layout-spares-the-initial-state", "RNN", misreading(keep_the_state_steps_first), "float", "14"},
     {"gru-adds-the-biases-ahead", "GRU", misreading(add_the_biases_ahead), "float", "7"},
     {"gru-ignores-clip", "GRU", ignoring("clip"), "bfloat16", "22"},

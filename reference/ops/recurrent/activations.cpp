@@ -59,6 +59,7 @@ void assign(const Node& node, std::string_view attribute, int needed, Real GateF
     value = entry(entry(next) != entry(position) && node.takes(kParametersByPosition) ? position : next);
     if (!std::isnan(value)) continue;
     node.mark_unfair("Affine and ScaledTanh are no ONNX operators, so their parameters have no defaults");
+    functions[position].open = true;
     value = parameter == &GateFunction::beta && functions[position].name == "Affine" ? 0 : 1;
   }
 }

@@ -20,8 +20,13 @@ struct GateFunction {
   Real beta = kNaN;
   // The text lets a port go without it.
   bool optional = true;
+  // A parameter is missing and has no default, so that any result will do.
+  bool open = false;
 
-  Number operator()(const Number& x) const { return apply(x, alpha, beta); }
+  Number operator()(const Number& x) const {
+    const Number y = apply(x, alpha, beta);
+    return open ? Number(y.arithmetic(), Bounded::anything(y.value())) : y;
+  }
 };
 
 std::span<const GateFunction> all_gate_functions();

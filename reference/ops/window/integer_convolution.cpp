@@ -80,7 +80,7 @@ std::vector<Number> scales_at(const Node& node, const Inputs& in, size_t index, 
   std::vector<Number> scales = numbers_of(in.tensor(index), arithmetic);
   if (!std::ranges::all_of(
           scales, [](const Number& scale) { return scale.value() > 0 && std::isfinite(scale.value()); }))
-    node.allow_refusal("the text does not say that a scale may be other than a positive number");
+    node.mark_unfair("the text gives no meaning to a scale that is not a positive number");
   return scales;
 }
 

@@ -122,7 +122,7 @@ Outputs max_unpool(const Node& node, const Inputs& in) {
     require(0 <= index && index < size, "index {} is outside an output of {} elements", index, size);
 
   Shape usual{x.dim(0), x.dim(1)};
-  for (const WindowAxis& axis : windows.axes) usual.push_back(std::max<int64_t>(axis.span(), 0));
+  for (const WindowAxis& axis : windows.axes) usual.push_back(std::max<int64_t>(axis.length, 0));
   if (in.has(2) && usual != shape && std::ranges::equal(usual, shape, std::less_equal())) {
     const int64_t usual_size = element_count(usual);
     const bool fits = std::ranges::all_of(indices, [&](int64_t index) { return index < usual_size; });
