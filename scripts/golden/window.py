@@ -57,7 +57,7 @@ def integer_convolutions() -> Iterator[Case]:
     y_zero, bias = np.array(5, np.int8), np.array([900, -400], np.int32)
     real = (sums + wide(bias).reshape(2, 1)) * wide(x_scale) * wide(w_scale).reshape(2, 1)
     expected = torch.quantize_per_tensor(real.float(), float(y_scale), int(y_zero), torch.qint8).int_repr()
-    inputs = [x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero, bias]
+    inputs: list[Array] = [x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero, bias]
     yield Case("qlinearconv_per_filter", Node("QLinearConv", 10, inputs, node.attributes), expected.numpy(), TORCH)
 
 
