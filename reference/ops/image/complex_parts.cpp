@@ -27,7 +27,7 @@ std::optional<Objection> inspect(const Parts& parts, const Tensor& output) {
     for (int64_t i = 0; i < actual.size(); ++i) {
       const Bounded range = parts[part].number(i);
       if (range.accepts(actual.real(i), float_format(type))) continue;
-      const Objection objection{
+      Objection objection{
           fmt::format("{} as the {} part of element {}", number_text(type, actual.real(i)),
                       part == 0 ? "real" : "imaginary", to_text(index_at(i, actual.shape()))),
           range.has_numbers()
