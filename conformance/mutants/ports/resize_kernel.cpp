@@ -83,6 +83,7 @@ void resize(const ResizeStyle& style, Call& call, Tensor& output) {
   std::vector<std::vector<int64_t>> indices;
   const ResizeGeometry geometry = geometry_of(call);
   const auto rounding = attribute<std::string>(call, "nearest_mode", "round_prefer_floor");
+  indices.reserve(geometry.axes.size());
   for (const ResizedAxis& axis : geometry.axes)
     indices.push_back(source_indices(style, geometry.transform, rounding, axis));
 
