@@ -15,6 +15,7 @@ from typing import Any
 import onnx
 
 OFFICIAL_TESTS = Path(onnx.__file__).parent / "backend" / "test" / "data"
+OFFICIAL_WAIVERS = Path(__file__).resolve().parents[2] / "data" / "official-waivers.tsv"
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,14 @@ def judge(build: Path, mutant: Mutant, arguments: list[str]) -> dict[str, Any]:
 
 
 def official_cases_by_operator() -> dict[str, list[str]]:
+    # A mutant is the reference but for its bug, so it would be "caught" by the tests that the reference fails.
+    left_out = {line.split("\t")[0] for line in OFFICIAL_WAIVERS.read_text().splitlines()}
+    # The reference takes many seconds over its 68 million products.
+    left_out.add("test_operator_conv")
     cases: dict[str, list[str]] = {}
     for path in sorted(OFFICIAL_TESTS.glob("*/*/model.onnx")):
         nodes = onnx.load(path).graph.node
-        if len(nodes) == 1:
+        if len(nodes) == 1 and path.parent.name not in left_out:
             cases.setdefault(nodes[0].op_type, []).append(str(path.parent))
     return cases
 
@@ -65,7 +70,9 @@ def measure_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
     caught: set[Mutant] = set()
     caught_officially: set[Mutant] = set()
     for mutant in mutants:
-        report = judge(build, mutant, ["certify", "--level", "standard", "--seed", seed, *mutant.selection()])
+        report = judge(
+            build, mutant, ["certify", "--level", "standard", "--no-shrink", "--seed", seed, *mutant.selection()]
+        )
         summary = report["summary"]
         # One that passes nothing is broken, and proves nothing about the generators.
         if summary["failed"] > 0 and summary["valid_passed"] > 0:
@@ -92,7 +99,9 @@ def measure_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
 def measure_right(build: Path, mutants: list[Mutant], seed: str) -> bool:
     accused = 0
     for mutant in mutants:
-        report = judge(build, mutant, ["certify", "--level", "thorough", "--seed", seed, *mutant.selection()])
+        report = judge(
+            build, mutant, ["certify", "--level", "thorough", "--no-shrink", "--seed", seed, *mutant.selection()]
+        )
         summary = report["summary"]
         cleared = report["result"] == "pass" and all(cell["status"] == "certified" for cell in report["cells"])
         accused += not cleared

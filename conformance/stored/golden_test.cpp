@@ -41,10 +41,18 @@ TEST(GoldenData, LiesWithinWhatTheReferenceAccepts) {
   EXPECT_FALSE(outcomes.empty());
 }
 
-TEST(OfficialOutputs, AreNotAccused) {
+TEST(OfficialOutputs, LieWithinWhatTheReferenceAcceptsUnlessTypedInOrDisputed) {
+  const std::set<std::string> typed_to_four_decimals{"test_averagepool_2d_ceil_last_window_starts_on_pad",
+                                                     "test_gridsample_bicubic", "test_roialign_aligned_false",
+                                                     "test_roialign_aligned_true"};
   const auto outcomes = judge_stored_outputs(OPCERT_OFFICIAL_TESTS);
-  for (const auto& [name, outcome] : outcomes)
-    EXPECT_NE(outcome.verdict, Verdict::fail) << name << ": " << outcome.message;
+  for (const auto& [name, outcome] : outcomes) {
+    const bool has_unaligned_corners =
+        name.starts_with("test_resize_downsample_scales") && name.ends_with("align_corners");
+    EXPECT_EQ(outcome.verdict == Verdict::fail,
+              typed_to_four_decimals.contains(name) || has_unaligned_corners)
+        << name << ": " << outcome.message;
+  }
   EXPECT_FALSE(outcomes.empty());
 }
 

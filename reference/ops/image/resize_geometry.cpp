@@ -17,6 +17,10 @@ constexpr Dispute kSinglePrecisionLength{"Resize works out its output length in 
 constexpr Dispute kCroppedLength{
     "Resize multiplies its output length by the extent of the region of interest"};
 
+constexpr Rule kWholeLength{
+    "align_corners divides by the length of the output less one, which is a whole number.",
+    Standing::convention};
+
 int64_t whole_length(Real length) {
   if (!(length < 0x1p62L))
     raise<NoExpectation>("an output length of {} is too large for the reference", length);
@@ -136,7 +140,14 @@ bool takes_ratio_of_lengths(const Node& node, const ResizedAxis& axis) {
 Real length_between_corners(const Node& node, const ResizedAxis& axis) {
   const bool disputed =
       axis.fractional_length() != axis.output_length && node.attr<std::string>("mode") != "nearest";
-  return disputed && node.takes(kFractionalCorners) ? axis.fractional_length() : axis.output_length;
+  if (!disputed || !node.takes(kFractionalCorners)) return axis.output_length;
+  // The text rules this reading out and ONNX's tests demand it, so it earns an advisory and not a failure.
+  node.check_outputs({.inspect =
+                          [](const std::vector<const Tensor*>&) {
+                            return Objection{"corners that are not aligned", "aligned ones", &kWholeLength};
+                          },
+                      .conclusive = false});
+  return axis.fractional_length();
 }
 
 }  // namespace
