@@ -17,7 +17,7 @@ KNOWN = [
     ("Conv-11-float", {"auto_pad": '"SAME_UPPER"'}, ""),
     ("ConvTranspose-11-float", {"group": "2"}, "element"),
     ("MaxPool-12-float", {"auto_pad": '"SAME_LOWER"'}, ""),
-    ("MaxPool-12-float", {"auto_pad": "(omitted)", "strides": "(omitted)"}, ""),
+    ("MaxPool-12-float", {"pads": "[0, 1, 0, 0]", "strides": "(omitted)"}, "shape"),
     ("AveragePool-19-float", {"ceil_mode": "1"}, "element"),
     ("AveragePool-19-float", {"auto_pad": '"VALID"'}, "shape"),
     ("GlobalMaxPool-7-float", {}, "shape"),
