@@ -82,7 +82,7 @@ const TypeConstraint* Schema::cell_constraint() const {
 std::vector<CellType> Schema::cell_types() const {
   const TypeConstraint* primary = cell_constraint();
   // Without a constraint, each parameter names its one type.
-  return primary != nullptr ? primary->types() : TypeConstraint{"", {outputs.at(0).type}}.types();
+  return primary != nullptr ? primary->types() : TypeConstraint{"", {inputs.at(0).type}}.types();
 }
 
 const std::vector<Schema>& all_schemas() {
