@@ -101,9 +101,10 @@ class Spoiler {
     auto attribute = any_attribute();
     if (!attribute) return;
     const int64_t offset = any("wrap", std::array{kWrap, -kWrap});
-    if (auto* integer = std::get_if<int64_t>(&attribute->value)) *integer += offset;
+    const auto widen = [&](int64_t& integer) { integer = static_cast<int64_t>(Integer{integer} + offset); };
+    if (auto* integer = std::get_if<int64_t>(&attribute->value)) widen(*integer);
     if (auto* list = std::get_if<Integers>(&attribute->value); list != nullptr && !list->empty())
-      any("entry", *list) += offset;
+      widen(any("entry", *list));
     node().set(attribute->name, attribute->value);
   }
 
@@ -133,9 +134,9 @@ class Spoiler {
   void mistype_input() {
     Tensor& tensor = any_tensor();
     using enum ElementType;
-    tensor = make_tensor(any("type", std::array{int32, float64, boolean, float32}), tensor.shape(),
-                         Fill::counting, 0);
-    for (Value& input : inputs_) retype(input, tensor.type());
+    const ElementType type = any("type", std::array{int32, float64, boolean, float32});
+    tensor = make_tensor(type, tensor.shape(), Fill::counting, 0);
+    for (Value& input : inputs_) retype(input, type);
   }
 
   void misshape_input() {
