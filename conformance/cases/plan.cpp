@@ -38,7 +38,7 @@ bool is_container_name(std::string_view name) {
 }
 
 // For one cell at the standard level, before the generator's weight.
-uint64_t standard_count(Theme theme) { return theme == Theme::basic ? 12 : 6; }
+uint64_t standard_count(Theme theme) { return theme == Theme::basic || theme == Theme::invalid ? 12 : 6; }
 
 // One type of each width and kind that has kernels of its own. The others get large cases at level thorough.
 bool is_common(const CellType& type) {

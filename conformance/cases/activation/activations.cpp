@@ -88,23 +88,20 @@ void thresholded_relu(Draft& draft) {
   input_around(draft, {0, draft.optional_attribute<float>("alpha", {2, 0, 0.1F, -1.5F})});
 }
 
-Generator activation(std::string_view name, void (*generate)(Draft&), int weight,
-                     std::optional<Theme> extra = {}) {
-  Generator generator{.name = name,
-                      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::sweep},
-                      .weight = weight,
-                      .generate = generate};
-  if (extra) generator.themes.push_back(*extra);
-  return generator;
+Generator activation(std::string_view name, void (*generate)(Draft&), int weight) {
+  return {.name = name,
+          .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large, Theme::sweep},
+          .weight = weight,
+          .generate = generate};
 }
 
 const DefineGenerators kActivations({
-    activation("Relu", plain, 1, Theme::large),
+    activation("Relu", plain, 1),
     activation("LeakyRelu", leaky_relu, 2),
     activation("Elu", elu, 2),
     activation("Selu", selu, 2),
     activation("Celu", celu, 2),
-    activation("Gelu", gelu, 3, Theme::large),
+    activation("Gelu", gelu, 3),
     activation("HardSigmoid", hard_sigmoid, 2),
     activation("HardSwish", hard_swish, 1),
     activation("Mish", smooth, 1),
@@ -113,7 +110,7 @@ const DefineGenerators kActivations({
     activation("Shrink", shrink, 2),
     activation("ThresholdedRelu", thresholded_relu, 2),
     {.name = "PRelu",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical},
+     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
      .weight = 2,
      .generate = prelu},
 });

@@ -73,18 +73,20 @@ NamedType give_limits(Draft& draft, SubgraphDraft& body) {
   const bool no_turns = draft.is(Theme::empty) && draft.one_in("no turns", 2);
   const bool starts_false =
       no_turns && limit != count && (limit == condition_alone || draft.one_in("starts false", 2));
-  const bool stops = limit == condition_alone || draft.one_in("body stops", limit == count ? 4 : 2);
+  const bool stops = limit == condition_alone || draft.one_in("body stops", 2);
   int64_t trips =
       no_turns && !starts_false ? draft.pick("no trips", {0, 0, -1}) : draft.between("trips", 1, 4);
   // A port that narrows it to 32 bits makes no turn.
-  if (trips > 0 && stops && limit == both && draft.one_in("endless count", 3))
+  if (trips > 0 && stops && limit == both && draft.one_in("endless count", 2))
     trips = draft.pick("count", {INT64_MAX, int64_t{1} << 32});
 
   limit == condition_alone ? draft.omit_input() : draft.setting(scalar_of(int64, trips));
   limit == count ? draft.omit_input() : draft.input(scalar_of(boolean, starts_false ? 0 : 1));
   if (stops) {
     Tensor goes_on(boolean, {4});
-    for (int64_t i = draft.between("further turns", 0, 3); i-- > 0;) goes_on.set_integer(i, 1);
+    // Where the condition is to be ignored, it turns false at once.
+    for (int64_t i = limit == count ? 0 : draft.between("further turns", 0, 3); i-- > 0;)
+      goes_on.set_integer(i, 1);
     body.output(body.apply("Gather", {body.captured(goes_on), turn}, condition.type));
   } else {
     body.output(body.copy_of(condition));
@@ -144,7 +146,7 @@ void loop(Draft& draft) {
 }
 
 const DefineGenerator kIf({.name = "If", .themes = {Theme::empty}, .generate = branch});
-const DefineGenerator kLoop({.name = "Loop", .themes = {Theme::empty}, .weight = 2, .generate = loop});
+const DefineGenerator kLoop({.name = "Loop", .themes = {Theme::empty}, .weight = 3, .generate = loop});
 
 }  // namespace
 }  // namespace opcert

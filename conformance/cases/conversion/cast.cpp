@@ -180,8 +180,10 @@ void bit_cast(Draft& draft) {
 // There are up to 33 targets, and a series of that many cases meets each.
 const DefineGenerators kCasts({
     {.name = "Cast", .themes = {Theme::special, Theme::large, Theme::sweep}, .weight = 6, .generate = cast},
-    {.name = "CastLike", .themes = {Theme::special}, .weight = 3, .generate = cast_like},
-    {.name = "BitCast", .themes = {Theme::empty, Theme::tails, Theme::special}, .generate = bit_cast},
+    {.name = "CastLike", .themes = {Theme::special, Theme::sweep}, .weight = 3, .generate = cast_like},
+    {.name = "BitCast",
+     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+     .generate = bit_cast},
 });
 
 }  // namespace

@@ -30,6 +30,7 @@ void det(Draft& draft) {
   Shape shape(
       draft.between("batch axes", draft.is(Theme::empty) || draft.is(Theme::exact) ? 1 : 0, n > 6 ? 1 : 2));
   for (int64_t& dim : shape) dim = draft.between("batch", draft.is(Theme::exact) ? 2 : 1, n > 6 ? 2 : 3);
+  if (draft.is(Theme::large)) shape.assign(1, 20'000 / (n * n * n) + 1);
   if (draft.is(Theme::empty) && n > 0) shape.back() = 0;
   shape.insert(shape.end(), {n, n});
   Tensor x = draft.numbers("X", shape);
@@ -47,7 +48,7 @@ void det(Draft& draft) {
 
 const DefineGenerator kDet({
     .name = "Det",
-    .themes = {Theme::empty, Theme::tails, Theme::exact},
+    .themes = {Theme::empty, Theme::tails, Theme::exact, Theme::large},
     .weight = 3,
     .generate = det,
 });

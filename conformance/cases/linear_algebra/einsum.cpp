@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "conformance/cases/reduction/operands.h"
 
@@ -65,6 +66,10 @@ std::map<char, int64_t> letter_lengths(Draft& draft, const std::string& all) {
   if (lengths.empty()) return lengths;
   const auto chosen = std::next(lengths.begin(), draft.between("special letter", 0, std::ssize(lengths) - 1));
   if (draft.is(Theme::empty)) chosen->second = 0;
+  // About 100,000 products, however many letters share them.
+  for (auto& [letter, length] : lengths) {
+    if (draft.is(Theme::large)) length += std::array{128, 256, 44, 15, 7}.at(lengths.size() - 1);
+  }
   if (draft.is(Theme::tails) && std::ranges::count(all, chosen->first) < 3) {
     for (auto& [letter, length] : lengths) length = std::min<int64_t>(length, 2);
     chosen->second = draft.pick("tail", {9, 17, 33, 15});
@@ -82,9 +87,10 @@ std::string equation_of(Draft& draft, const Subscripts& subscripts) {
 }
 
 void einsum(Draft& draft) {
-  const Subscripts subscripts = draft.is(Theme::typical) || draft.one_in("known equation", 4)
-                                    ? known_subscripts(draft)
-                                    : any_subscripts(draft);
+  const Subscripts subscripts =
+      draft.is(Theme::typical) || draft.is(Theme::large) || draft.one_in("known equation", 4)
+          ? known_subscripts(draft)
+          : any_subscripts(draft);
   const std::string all = subscripts.joined();
   const std::map<char, int64_t> lengths = letter_lengths(draft, all);
   reduction::Terms terms{1, std::ssize(subscripts.terms)};
@@ -113,7 +119,7 @@ void einsum(Draft& draft) {
 
 const DefineGenerator kEinsum({
     .name = "Einsum",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical},
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
     .weight = 6,
     .generate = einsum,
 });

@@ -89,7 +89,7 @@ const DefineGenerator kDiv({
 
 const DefineGenerator kMod({
     .name = "Mod",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact},
+    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
     .weight = 2,
     .generate = mod,
 });

@@ -47,15 +47,9 @@ FunctionDomain near_whole_numbers(ElementType type) {
 Generator unary(std::string_view name, DomainOf domain, int weight = 1) {
   return {
       .name = name,
-      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::sweep},
+      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large, Theme::sweep},
       .weight = weight,
       .generate = [domain](Draft& draft) { draft.input(function_arguments(draft, domain(draft.type()))); }};
-}
-
-// For the functions that ports split among threads.
-Generator threaded(Generator generator) {
-  generator.themes.push_back(Theme::large);
-  return generator;
 }
 
 const DefineGenerators kFunctions({
@@ -66,12 +60,12 @@ const DefineGenerators kFunctions({
     unary("Floor", near_whole_numbers),
     unary("Round", near_whole_numbers, 2),
     unary("Reciprocal", around_zero),
-    threaded(unary("Sqrt", positive)),
-    threaded(unary("Exp", exponential)),
+    unary("Sqrt", positive),
+    unary("Exp", exponential),
     unary("Log", positive),
-    threaded(unary("Erf", saturating)),
-    threaded(unary("Tanh", saturating)),
-    threaded(unary("Sigmoid", exponential)),
+    unary("Erf", saturating),
+    unary("Tanh", saturating),
+    unary("Sigmoid", exponential),
     unary("Softplus", exponential),
     unary("Sin", periodic),
     unary("Cos", periodic_from_its_peak),

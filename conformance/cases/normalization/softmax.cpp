@@ -169,7 +169,7 @@ const std::vector<Theme> kSmallThemes{Theme::empty, Theme::tails, Theme::special
 const DefineGenerators kSoftmaxes({
     {.name = "Softmax", .themes = kRowThemes, .weight = 2, .generate = softmax},
     {.name = "LogSoftmax", .themes = kRowThemes, .weight = 2, .generate = softmax},
-    {.name = "Hardmax", .themes = kSmallThemes, .weight = 2, .generate = hardmax},
+    {.name = "Hardmax", .themes = kRowThemes, .weight = 2, .generate = hardmax},
     {.name = "NegativeLogLikelihoodLoss",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact},
      .weight = 3,

@@ -103,7 +103,7 @@ const DefineGenerators kSequences({
      .impossible = {"input_sequence constant"}},
     {.name = "ConcatFromSequence",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
+     .weight = 4,
      .generate = concat_from_sequence,
      .impossible = {"input_sequence constant"}},
     {.name = "Optional", .themes = {Theme::empty}, .generate = optional},
@@ -113,9 +113,10 @@ const DefineGenerators kSequences({
      .impossible = {"input constant"}},
     {.name = "OptionalHasElement",
      .themes = {Theme::empty},
+     .weight = 2,
      .generate = has_element,
      .impossible = {"input constant"}},
-    {.name = "Identity", .themes = {Theme::empty, Theme::special}, .generate = identity},
+    {.name = "Identity", .themes = {Theme::empty, Theme::special, Theme::large}, .generate = identity},
 });
 
 }  // namespace

@@ -65,6 +65,7 @@ void reshape(Draft& draft) {
 const DefineGenerator kReshape({
     .name = "Reshape",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .weight = 2,
     .generate = reshape,
 });
 

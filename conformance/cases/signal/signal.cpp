@@ -12,6 +12,8 @@ Tensor scalar(ElementType type, Real value) { return Tensor::of(type, {}, {value
 // for short ones.
 int64_t transform_length(Draft& draft) {
   if (draft.type() == bfloat16) return draft.between("length", 1, 5);
+  // The lengths of real models.
+  if (draft.is(Theme::large) && draft.type() != float16) return draft.pick("length", {256, 400, 512});
   if (draft.is(Theme::tails))
     return draft.type() == float16 ? draft.pick("length", {16, 17, 15, 24})
                                    : draft.pick("length", {16, 17, 31, 32, 60, 67, 128});
@@ -35,7 +37,8 @@ void dft(Draft& draft) {
                        : draft.version() < 20 ? 1
                                               : rank - 2;
   Shape shape(rank);
-  for (int64_t& dim : shape) dim = draft.between("dim", 1, draft.is(Theme::tails) ? 2 : 3);
+  for (int64_t& dim : shape)
+    dim = draft.between("dim", 1, draft.is(Theme::tails) || draft.is(Theme::large) ? 2 : 3);
   if (draft.is(Theme::empty)) shape[axis == 0 ? 1 : 0] = 0;
   shape.back() = (onesided ? inverse : draft.one_in("complex", 2)) ? 2 : 1;
 
@@ -112,7 +115,7 @@ void mel_weight_matrix(Draft& draft) {
   draft.setting(scalar(edge_type, float_format(edge_type).round(upper, Rounding::down)));
 }
 
-const std::vector<Theme> kTransformThemes{Theme::empty, Theme::tails};
+const std::vector<Theme> kTransformThemes{Theme::empty, Theme::tails, Theme::large};
 const std::vector<Theme> kWindowThemes{Theme::tails, Theme::typical};
 
 const DefineGenerators kGenerators({

@@ -192,9 +192,8 @@ void col2im(Draft& draft) {
 
 Generator pool(std::string_view name, Pooled (*place)(Draft&), void (*reduce)(Draft&, const Pooled&),
                int weight) {
-  std::vector<Theme> themes{Theme::empty, Theme::tails, Theme::special, Theme::typical};
+  std::vector<Theme> themes{Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large};
   if (reduce == average) themes.push_back(Theme::exact);
-  if (reduce != lp_norm) themes.push_back(Theme::large);
   return {.name = name, .themes = themes, .weight = weight, .generate = [=](Draft& draft) {
             reduce(draft, place(draft));
           }};
