@@ -22,7 +22,10 @@ def is_standard(folder):
 
 
 def is_on_device(folder):
-    nodes = onnx.load(f"{folder}/model.onnx").graph.node
+    model = onnx.load(f"{folder}/model.onnx")
+    nodes = model.graph.node
+    if any(not entry.domain and entry.version < 7 for entry in model.opset_import):
+        return False
     modes = [a.s for node in nodes if node.op_type != "RoiAlign" for a in node.attribute if a.name == "mode"]
     return all(node.op_type in DEVICE_OPERATORS for node in nodes) and all(mode == b"nearest" for mode in modes)
 

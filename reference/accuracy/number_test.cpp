@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
+#include <numbers>
 
 #include "reference/accuracy/tolerance.h"
 
@@ -22,8 +22,10 @@ T formula(const T& a, const T& b, const T& c) {
 TEST(Number, CoversAFormulaInItsOwnTypeAndInAWiderOneButNotInANarrower) {
   const Arithmetic arithmetic(kDefault, float32);
   const FloatFormat& half = float_format(float16);
-  std::mt19937 engine(1);
-  const auto draw = [&] { return static_cast<float>(engine()) * 0x1p-31F + 0.5F; };
+  // Steps of the golden ratio spread evenly over [0.5, 2.5).
+  auto draw = [step = 0]() mutable {
+    return static_cast<float>(std::fmod(++step * std::numbers::phi, 2) + 0.5);
+  };
   int narrow_rejected = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     const float a = draw();
