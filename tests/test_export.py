@@ -50,6 +50,11 @@ def test_the_reference_passes_what_it_exported(opcert):
     assert set(opcert("run", "cases", "--port", "reference").verdicts.values()) == {"pass"}
 
 
+def test_a_cast_is_stored_although_a_check_goes_with_it(opcert):
+    written, _ = counts(opcert("export", "--op", "BitCast", "--level", "quick", "--out", "cases"))
+    assert written > 50
+
+
 def test_random_draws_are_left_out(opcert):
     result = opcert("export", "--op", "RandomNormal", "--level", "quick", "--out", "cases")
     assert "left out: an output is not determined closely enough" in result.stdout

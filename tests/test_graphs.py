@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from conftest import write_data_set
-from onnx import parser
+from onnx import helper, numpy_helper, parser
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18, "mine" : 1]>\n'
 FUNCTION = '<domain: "mine", opset_import: ["" : 18, "mine" : 1]>\n'
@@ -70,6 +70,15 @@ def test_bounds_that_have_widened_to_nothing_excuse_no_wrong_output(opcert, tmp_
     )
     assert opcert("run", "case", "--port", "reference").verdicts == {"case": "pass"}
     assert opcert("run", "case", "--port", "python:zeros", "--python", sys.executable).verdicts == {"case": "fail"}
+
+
+def test_a_sparse_initializer_is_dense_to_its_readers(opcert, tmp_path):
+    write_data_set(tmp_path / "case", [("x", X)], [("y", np.array([-2, 9], np.float32))])
+    model = parser.parse_model(HEADER + "main (float[2] x) => (float[2] y) { y = Add(x, bias) }")
+    values, indices = numpy_helper.from_array(np.float32([5]), "bias"), numpy_helper.from_array(np.int64([1]))
+    model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [2]))
+    onnx.save(model, tmp_path / "case" / "model.onnx")
+    assert opcert("run", "case", "--port", "reference").verdicts == {"case": "pass"}
 
 
 def test_endless_recursion_is_declined(run):

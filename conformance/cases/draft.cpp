@@ -152,12 +152,6 @@ const Generator* find_generator(const Schema& schema) {
   return found == generators().end() || find_operator(schema) == nullptr ? nullptr : &found->second;
 }
 
-std::string_view why_unreachable(const Schema& schema, const CellType& type) {
-  if (schema.deprecated) return "deprecated, so no valid model has it";
-  const Generator* generator = find_generator(schema);
-  return generator != nullptr && generator->unreachable ? generator->unreachable(schema, type) : "";
-}
-
 DefineGenerators::DefineGenerators(const std::vector<Generator>& list) {
   for (const Generator& generator : list)
     generators().emplace(std::pair(generator.domain, generator.name), generator);

@@ -134,8 +134,6 @@ struct Generator {
   // Multiplies the number of small cases, for an operator with many features.
   int weight = 1;
   std::function<void(Draft&)> generate;
-  // Why no valid model has this cell; empty if one does.
-  std::function<std::string_view(const Schema&, const CellType&)> unreachable;
   // Tests require that each attribute is "NAME given" and "NAME omitted", and each input "NAME constant" and
   // "NAME run-time". These are the ones that no fair case can have, in some version.
   std::vector<std::string_view> impossible;
@@ -143,9 +141,6 @@ struct Generator {
 
 // Null unless there is a generator, and the reference has this version.
 const Generator* find_generator(const Schema& schema);
-
-// Why no valid model has this cell; empty if one does, or if nothing is known.
-std::string_view why_unreachable(const Schema& schema, const CellType& type);
 
 // For objects at namespace scope.
 struct DefineGenerator {

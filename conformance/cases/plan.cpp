@@ -140,7 +140,6 @@ Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t see
     themes.push_back(Theme::invalid);
     for (const int64_t opset : opsets) {
       for (const CellType& type : types) {
-        if (!why_unreachable(*schema, type).empty()) continue;
         CaseId id{.schema = schema, .opset = opset, .type = type, .seed = seed};
         // Where the schema has not changed, a few cases show that the port's parser knows the opset.
         if (opset != opsets[0]) {

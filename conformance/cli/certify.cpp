@@ -43,10 +43,9 @@ Scope scope_of(const Options& options, Level level, uint64_t seed) {
 
 void describe_scope(const Scope& scope, RunHeader& header) {
   for (const auto& [schema, opsets, types] : scope.schemas) {
-    for (const CellType& type : types) {
-      if (why_unreachable(*schema, type).empty())
-        header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
-    }
+    if (schema->deprecated) continue;
+    for (const CellType& type : types)
+      header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
   }
   if (!scope.claim) return;
   for (const Claim::Entry& entry : scope.claim->entries()) {

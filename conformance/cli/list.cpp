@@ -19,27 +19,25 @@ int list_command(const Options& options) {
 
   std::vector<std::vector<std::string>> rows{{"Operator", "Version", "Opsets", "Cases", "Types"}};
   uint64_t cases = 0;
-  std::map<std::string_view, size_t> cells;
+  size_t covered_cells = 0;
+  size_t untested_cells = 0;
   for (const SelectedSchema& entry : schemas) {
     const Schema& schema = *entry.schema;
-    std::map<std::string_view, std::vector<std::string>> types_by_reason;
-    for (const CellType& type : entry.types)
-      types_by_reason[why_unreachable(schema, type)].push_back(type.name());
-    for (const auto& [reason, types] : types_by_reason) {
-      const uint64_t count = reason.empty() ? Plan({entry}, level_of(options), seed_of(options)).size() : 0;
-      const std::string_view state = count > 0 ? "covered" : reason.empty() ? "untested" : "unreachable";
-      cases += count;
-      if (!schema.deprecated) cells[state] += types.size();
-      std::string types_text = fmt::format("{}", fmt::join(types, ","));
-      if (!reason.empty()) types_text += fmt::format(" ({})", reason);
-      rows.push_back({qualified_name(schema.domain, schema.name), std::to_string(schema.since_version),
-                      ranges_text({entry.opsets.begin(), entry.opsets.end()}),
-                      count > 0 ? std::to_string(count) : std::string(state), types_text});
-    }
+    const uint64_t count = Plan({entry}, level_of(options), seed_of(options)).size();
+    cases += count;
+    if (!schema.deprecated) (count > 0 ? covered_cells : untested_cells) += entry.types.size();
+    std::vector<std::string> types(entry.types.size());
+    std::ranges::transform(entry.types, types.begin(), &CellType::name);
+    rows.push_back({qualified_name(schema.domain, schema.name), std::to_string(schema.since_version),
+                    ranges_text({entry.opsets.begin(), entry.opsets.end()}),
+                    schema.deprecated ? "unreachable"
+                    : count > 0       ? std::to_string(count)
+                                      : "untested",
+                    schema.deprecated ? "(deprecated, so no valid model has it)"
+                                      : fmt::format("{}", fmt::join(types, ","))});
   }
-  fmt::print("{}\n{} cases at level {} in {} cells; {} cells are unreachable, and {} untested\n",
-             table_text(rows, {0, 2, 4}), cases, options.level, cells["covered"], cells["unreachable"],
-             cells["untested"]);
+  fmt::print("{}\n{} cases at level {} in {} cells; {} cells have no cases\n", table_text(rows, {0, 2, 4}),
+             cases, options.level, covered_cells, untested_cells);
   return 0;
 }
 

@@ -13,7 +13,7 @@ struct Spread {
 
 // False if no tolerance can say what is acceptable.
 bool collect(const Expected& stored, const Expected& other, std::vector<Spread>& spreads) {
-  if (other.check() != nullptr || other.type() != stored.type() || other.shape() != stored.shape())
+  if (other.has_free_shape() || other.type() != stored.type() || other.shape() != stored.shape())
     return false;
   for (int64_t i = 0; i < stored.size(); ++i) {
     const bool same =

@@ -5,6 +5,7 @@
 #include <bit>
 #include <charconv>
 #include <fstream>
+#include <set>
 
 #include "reference/values/errors.h"
 #include "reference/values/files.h"
@@ -154,8 +155,14 @@ class Decoder {
     for (auto& initializer : *proto.mutable_initializer()) {
       result.initializers[initializer.name()] = tensor(initializer);
     }
+    std::set<std::string> sparse_names;
+    for (auto& initializer : *proto.mutable_sparse_initializer()) {
+      const std::string& name = *sparse_names.insert(initializer.values().name()).first;
+      result.nodes.push_back(
+          {.op_type = "Constant", .outputs = {name}, .attributes = {{"sparse_value", sparse(initializer)}}});
+    }
     for (const auto& input : proto.input()) {
-      if (!result.initializers.contains(input.name())) {
+      if (!result.initializers.contains(input.name()) && !sparse_names.contains(input.name())) {
         result.inputs.push_back({input.name(), decode_type(input.type())});
       }
     }

@@ -43,6 +43,8 @@ Sizes any_sizes(Draft& draft) {
     size.batch = std::min<int64_t>(size.batch, 2);
     size.inputs = draft.pick("typical inputs", {4, 8});
     size.hidden = draft.pick("typical hidden", {8, 16});
+    // The default activations damp an error about as fast as its interval grows.
+    if (bits_of(draft.type()) > 16 && size.hidden == 8) size.steps = draft.pick("long sequence", {5, 9, 17});
   }
   if (draft.is(Theme::large))
     size = {.steps = 2, .batch = draft.between("large batch", 17, 20), .inputs = 16, .hidden = 32};

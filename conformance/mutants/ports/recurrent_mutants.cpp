@@ -130,7 +130,15 @@ void keep_the_state_steps_first(Call& call) {
   });
 }
 
+// As if the inputs of each eight steps were projected into one buffer, which is filled only once.
+void reuse_the_first_block(Call& call) {
+  Tensor& x = operand(call, 0);
+  const int64_t block = 8 * x.dim(1) * x.dim(2);
+  for (int64_t i = block; i < x.size(); ++i) x.set_raw(i, x.raw(i % block));
+}
+
 const DefineMutants<Kind::wrong> kWrong({
+    {"gru-projects-only-eight-steps", "GRU", misreading(reuse_the_first_block), "float", "7"},
     {"rnn-reverse-starts-in-the-padding", "RNN", misreading(ignore_lengths_in_reverse), "float", "7"},
     {"rnn-layout-spares-the-initial-state", "RNN", misreading(keep_the_state_steps_first), "float", "14"},
     {"gru-adds-the-biases-ahead", "GRU", misreading(add_the_biases_ahead), "float", "7"},
