@@ -27,13 +27,12 @@ std::optional<Objection> inspect(const Parts& parts, const Tensor& output) {
     for (int64_t i = 0; i < actual.size(); ++i) {
       const Bounded range = parts[part].number(i);
       if (range.accepts(actual.real(i), float_format(type))) continue;
-      Objection objection{
-          fmt::format("{} as the {} part of element {}", number_text(type, actual.real(i)),
-                      part == 0 ? "real" : "imaginary", to_text(index_at(i, actual.shape()))),
-          range.has_numbers()
-              ? fmt::format("{} to {}", number_text(type, range.low), number_text(type, range.high))
-              : "nan",
-          &parts[part].rule(i)};
+      Objection objection{fmt::format("{} as the {} part of element {}", number_text(type, actual.real(i)),
+                                      part == 0 ? "real" : "imaginary", to_text(index_at(i, actual.shape()))),
+                          range.has_numbers() ? fmt::format("{} to {}", number_text(type, range.low),
+                                                            number_text(type, range.high))
+                                              : "nan",
+                          &parts[part].rule(i)};
       if (objection.rule->standing == Standing::specified) return objection;
       if (!departure) departure = objection;
     }
