@@ -46,8 +46,9 @@ void move_into_range(Tensor& tensor, ElementType target, bool fractions, Random&
   const FloatFormat& format = float_format(tensor.type());
   const auto lowest = static_cast<Real>(lowest_of(target));
   const auto highest = static_cast<Real>(highest_of(target));
-  const Tensor whole =
-      make_tensor(target, tensor.shape(), random.below(2) == 0 ? Fill::wide : Fill::special, random.next());
+  const uint64_t seed = random.next();
+  const Fill fill = random.below(2) == 0 ? Fill::wide : Fill::special;
+  const Tensor whole = make_tensor(target, tensor.shape(), fill, seed);
   const auto fits = [&](int64_t i) { return lowest <= tensor.real(i) && tensor.real(i) <= highest; };
   for (int64_t i = 0; i < tensor.size(); ++i) {
     if (!fits(i) || random.below(2) == 0)
