@@ -13,6 +13,7 @@ dependencies:
   - nlohmann_json
   - indicators
   - libhwy=1.4
+  - onednn-cpu-threadpool=3.13
   - re2
   - libutf8proc
   - leptonica

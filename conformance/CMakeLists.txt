@@ -8,6 +8,7 @@ opcert_library(opcert_conformance
 opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})
 opcert_sees(opcert conformance/cli)
+opcert_compile_by_folder(opcert)
 target_link_libraries(opcert PRIVATE opcert_conformance opcert_preload CLI11::CLI11)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

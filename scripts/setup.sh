@@ -59,7 +59,7 @@ enter_environment() {
   export PATH=$OPCERT_PREFIX/bin:$PATH CMAKE_PREFIX_PATH=$OPCERT_PREFIX
   export CC=$OPCERT_PREFIX/bin/x86_64-conda-linux-gnu-gcc CXX=$OPCERT_PREFIX/bin/x86_64-conda-linux-gnu-g++
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  export CCACHE_DIR=${CCACHE_DIR:-${OPCERT_PREFIX%/*}/ccache} CCACHE_BASEDIR=$OPCERT_ROOT CCACHE_NOHASHDIR=1
+  export CCACHE_DIR=${CCACHE_DIR:-${OPCERT_PREFIX%/*}/ccache} CCACHE_BASEDIR=$OPCERT_ROOT CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 }
 
 # build PRESET FOLDER TARGET...: inside enter_environment. Silent when nothing is stale.

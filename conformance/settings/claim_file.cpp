@@ -10,7 +10,7 @@
 namespace opcert {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kClaimFormatVersion = 1;
 
 using Names = std::vector<std::string>;
 
@@ -136,7 +136,7 @@ Claim::Entry parse_entry(const JsonField& entry) {
 
 Claim read_claim(const std::filesystem::path& path) {
   const JsonField root = JsonField::read(path);
-  root.check_format_version(kFormatVersion);
+  root.check_format_version(kClaimFormatVersion);
   root.allow_only({"format_version", "claims", "note"});
   std::vector<Claim::Entry> entries;
   for (const JsonField& entry : root.at("claims").items()) entries.push_back(parse_entry(entry));
@@ -166,7 +166,7 @@ std::string first_claim(const Summary& summary) {
     lines.push_back(
         fmt::format(R"(    {{"op": "{}", "opsets": "{}", "types": {}}})", key.first, key.second, types));
   }
-  return fmt::format("{{\n  \"format_version\": {},\n  \"claims\": [\n{}\n  ]\n}}\n", kFormatVersion,
+  return fmt::format("{{\n  \"format_version\": {},\n  \"claims\": [\n{}\n  ]\n}}\n", kClaimFormatVersion,
                      fmt::join(lines, ",\n"));
 }
 

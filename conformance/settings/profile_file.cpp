@@ -10,7 +10,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Names = std::vector<std::string>;
 
-constexpr int kFormatVersion = 1;
+constexpr int kProfileFormatVersion = 1;
 
 // Calls visit(key, field) for each flag, and visit(key, field, names) for each field with named values.
 // The names are in the order of their enumeration.
@@ -57,7 +57,7 @@ Json declaration_json(const Declaration& declaration) {
 }
 
 Profile profile_from(const JsonField& root) {
-  root.check_format_version(kFormatVersion);
+  root.check_format_version(kProfileFormatVersion);
   root.allow_only({"format_version", "default", "types"});
   Profile profile;
   if (const auto general = root.find("default")) profile.general = parse_declaration(*general);
@@ -93,7 +93,7 @@ Profile parse_profile(std::string_view json, const std::string& source) {
 Profile read_profile(const std::filesystem::path& path) { return profile_from(JsonField::read(path)); }
 
 std::string profile_json(const Profile& profile) {
-  Json root{{"format_version", kFormatVersion},
+  Json root{{"format_version", kProfileFormatVersion},
             {"default", declaration_json(profile.general)},
             {"types", Json::object()}};
   for (const auto& [type, declaration] : profile.by_type)

@@ -11,7 +11,7 @@ namespace {
 
 using enum ElementType;
 
-const Profile kUndeclared;
+const Profile kNoProfile;
 const Profile kNoFlushing{.general = {.flush_to_zero = false}};
 const Profile kFloatAccumulator{.general = {.accumulator = Precision::float32}};
 const Profile kTruncating{.general = {.output_rounding = Rounding::toward_zero}};
@@ -109,12 +109,12 @@ TEST(Sum, AcceptsEveryOrderAndRounding) {
   for (const ElementType type : {bfloat16, float16, float32, float64}) {
     for (const auto kernel : {sequential, fused, pairwise, truncating})
       expect_accepted(kernel, kNoFlushing, type);
-    expect_accepted(flushing, kUndeclared, type);
+    expect_accepted(flushing, kNoProfile, type);
   }
 }
 
 TEST(Sum, AcceptsWhatIsDeclared) {
-  expect_accepted(in_float, kUndeclared, float16);
+  expect_accepted(in_float, kNoProfile, float16);
   expect_accepted(in_float, kFloatAccumulator, float16);
   expect_accepted(in_float, kFloatAccumulator, bfloat16);
   expect_accepted(truncating, kTruncating, float16);
@@ -125,17 +125,17 @@ TEST(Sum, AcceptsWhatIsDeclared) {
 }
 
 TEST(Sum, RejectsWhatIsNotDeclared) {
-  EXPECT_GT(rejected(in_tf32, kUndeclared, float32, 4, either_sign), 95);
-  EXPECT_GT(rejected(in_float, kUndeclared, float64, 64, either_sign), 95);
+  EXPECT_GT(rejected(in_tf32, kNoProfile, float32, 4, either_sign), 95);
+  EXPECT_GT(rejected(in_float, kNoProfile, float64, 64, either_sign), 95);
   EXPECT_GT(rejected(sequential, kFloatAccumulator, float16, 64, either_sign), 50);
   EXPECT_GT(rejected(in_float_then_truncated, kFloatAccumulator, float16, 4, either_sign), 30);
   EXPECT_GT(rejected(flushing, kNoFlushing, float32, 4, underflowing), 50);
 }
 
 TEST(Sum, FindsADroppedTermAtAnyLengthOnlyOnExactData) {
-  EXPECT_GT(rejected(dropping_a_term, kUndeclared, float32, 64, either_sign), 95);
-  EXPECT_EQ(rejected(dropping_a_term, kUndeclared, float16, 2048, either_sign), 0);
-  EXPECT_EQ(rejected(dropping_a_term, kUndeclared, float16, 2048, plus_or_minus_one), 100);
+  EXPECT_GT(rejected(dropping_a_term, kNoProfile, float32, 64, either_sign), 95);
+  EXPECT_EQ(rejected(dropping_a_term, kNoProfile, float16, 2048, either_sign), 0);
+  EXPECT_EQ(rejected(dropping_a_term, kNoProfile, float16, 2048, plus_or_minus_one), 100);
 }
 
 Sum sum_of(const Arithmetic& arithmetic, const std::vector<Real>& terms) {
@@ -145,7 +145,7 @@ Sum sum_of(const Arithmetic& arithmetic, const std::vector<Real>& terms) {
 }
 
 TEST(Sum, IsExactOnlyWhereNoOrderCanRound) {
-  const Arithmetic half(kUndeclared, float16);
+  const Arithmetic half(kNoProfile, float16);
   EXPECT_TRUE(sum_of(half, {2047, 1}).total().is_point());
   EXPECT_FALSE(sum_of(half, {2048, 1, -1}).total().is_point());
   EXPECT_TRUE(sum_of(half, {3, 2}).times(0.25L).is_point());
@@ -155,7 +155,7 @@ TEST(Sum, IsExactOnlyWhereNoOrderCanRound) {
 }
 
 TEST(Sum, NeedsItsInfinityOrNanUnlessAnOrderCanOverflow) {
-  const Arithmetic half(kUndeclared, float16);
+  const Arithmetic half(kNoProfile, float16);
   EXPECT_EQ(sum_of(half, {1, kInfinity}).total().low, kInfinity);
   EXPECT_FALSE(sum_of(half, {kInfinity, -kInfinity}).total().has_numbers());
   EXPECT_TRUE(sum_of(half, {60000, 60000, -60000}).total().is_open());
@@ -176,7 +176,7 @@ TEST(Sum, KnowsTheRangeOfItsMultiplier) {
 }
 
 TEST(Sum, CountsZerosOnlyInATransform) {
-  const Arithmetic single(kUndeclared, float32);
+  const Arithmetic single(kNoProfile, float32);
   Sum sum = sum_of(single, std::vector<Real>(9));
   EXPECT_TRUE(sum.total().is_point());
   sum.assume_transform(1, 9);

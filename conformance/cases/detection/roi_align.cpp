@@ -75,28 +75,28 @@ Span exact_span(Draft& draft, const Pooling& pooling, int64_t bins, int64_t leng
   return {static_cast<double>(half_cells) / 2, static_cast<double>(size)};
 }
 
-enum class BoxKind { inside, overhanging, whole_image, tiny, point, inverted, far_outside, vast };
+enum class RoiKind { inside, overhanging, whole_image, tiny, point, inverted, far_outside, vast };
 
-Span free_span(Draft& draft, BoxKind kind, int64_t length) {
+Span free_span(Draft& draft, RoiKind kind, int64_t length) {
   const auto last = static_cast<double>(length - 1);
   const double a = draft.fraction("corner");
   const double b = draft.fraction("extent");
   switch (kind) {
-    case BoxKind::inside: {
+    case RoiKind::inside: {
       const double size = std::min(1.05, last) + b * std::max(last - 1.05, 0.0);
       return {a * (last - size), size};
     }
-    case BoxKind::overhanging:
+    case RoiKind::overhanging:
       return {a * (last + 2) - 2.5, 1.5 + b * (last + 3)};
-    case BoxKind::whole_image:
+    case RoiKind::whole_image:
       return {0, last + 1};
-    case BoxKind::tiny:
+    case RoiKind::tiny:
       return {a * last, 0.05 + 0.9 * b};
-    case BoxKind::point:
+    case RoiKind::point:
       return {a * last, 0};
-    case BoxKind::inverted:
+    case RoiKind::inverted:
       return {a * last, -0.1 - b * last};
-    case BoxKind::far_outside:
+    case RoiKind::far_outside:
       return {a < 0.5 ? -8 - 20 * a : last + 20 * a, 1 + 4 * b};
     default:
       return {-20 * a, 20 + last + 10 * b};
@@ -105,8 +105,8 @@ Span free_span(Draft& draft, BoxKind kind, int64_t length) {
 
 // x1, y1, x2, y2.
 std::array<Real, 4> choose_box(Draft& draft, const Pooling& pooling, Placement placement) {
-  using enum BoxKind;
-  const BoxKind kind =
+  using enum RoiKind;
+  const RoiKind kind =
       draft.pick("box", {inside, inside, inside, inside, inside, overhanging, overhanging, whole_image, tiny,
                          point, inverted, far_outside, draft.is(Theme::special) ? vast : tiny});
   std::array<Real, 4> box{};

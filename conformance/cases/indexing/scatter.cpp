@@ -139,13 +139,13 @@ void tensor_scatter(Draft& draft) {
   trim_omitted_inputs(draft);
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
+const std::vector<Theme> kScatterThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
 
 const DefineGenerators kScattering({
-    {.name = "Scatter", .themes = kThemes, .generate = scatter_elements},
-    {.name = "ScatterElements", .themes = kThemes, .weight = 2, .generate = scatter_elements},
-    {.name = "ScatterND", .themes = kThemes, .weight = 2, .generate = scatter_nd},
-    {.name = "TensorScatter", .themes = kThemes, .weight = 2, .generate = tensor_scatter},
+    {.name = "Scatter", .themes = kScatterThemes, .generate = scatter_elements},
+    {.name = "ScatterElements", .themes = kScatterThemes, .weight = 2, .generate = scatter_elements},
+    {.name = "ScatterND", .themes = kScatterThemes, .weight = 2, .generate = scatter_nd},
+    {.name = "TensorScatter", .themes = kScatterThemes, .weight = 2, .generate = tensor_scatter},
 });
 
 }  // namespace

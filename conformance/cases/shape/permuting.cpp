@@ -74,15 +74,15 @@ void reverse_sequence(Draft& draft) {
   draft.setting(Tensor::list(ElementType::int64, lengths));
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
+const std::vector<Theme> kPermutingThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
 
 const DefineGenerators kPermuting({
-    {.name = "Transpose", .themes = kThemes, .generate = transpose},
-    {.name = "Tile", .themes = kThemes, .generate = tile},
-    {.name = "Expand", .themes = kThemes, .generate = expand},
-    {.name = "DepthToSpace", .themes = kThemes, .generate = depth_to_space},
-    {.name = "SpaceToDepth", .themes = kThemes, .generate = space_to_depth},
-    {.name = "ReverseSequence", .themes = kThemes, .generate = reverse_sequence},
+    {.name = "Transpose", .themes = kPermutingThemes, .generate = transpose},
+    {.name = "Tile", .themes = kPermutingThemes, .generate = tile},
+    {.name = "Expand", .themes = kPermutingThemes, .generate = expand},
+    {.name = "DepthToSpace", .themes = kPermutingThemes, .generate = depth_to_space},
+    {.name = "SpaceToDepth", .themes = kPermutingThemes, .generate = space_to_depth},
+    {.name = "ReverseSequence", .themes = kPermutingThemes, .generate = reverse_sequence},
 });
 
 }  // namespace

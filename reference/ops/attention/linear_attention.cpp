@@ -3,7 +3,7 @@
 namespace opcert {
 namespace {
 
-enum Input : size_t { kQuery, kKey, kValue, kPastState, kDecay, kBeta };
+enum LinearAttentionInput : size_t { kQuery, kKey, kValue, kPastState, kDecay, kBeta };
 
 struct Sizes {
   int64_t batch, steps, query_heads, heads, key_size, value_size;
@@ -35,7 +35,7 @@ int64_t head_size(const Expected& packed, int64_t heads, std::string_view name) 
 
 Sizes checked_sizes(const Node& node, const Inputs& in) {
   const Expected& query = in.tensor(kQuery);
-  for (const Input input : {kQuery, kKey, kValue, kDecay, kBeta}) {
+  for (const LinearAttentionInput input : {kQuery, kKey, kValue, kDecay, kBeta}) {
     if (!in.has(input)) continue;
     const Expected& packed = in.tensor(input);
     require(packed.rank() == 3 && packed.dim(0) == query.dim(0) && packed.dim(1) == query.dim(1),
@@ -140,7 +140,7 @@ class Recurrence {
  private:
   Tracked& at(int64_t i, int64_t j) { return state_[i * n_.value_size + j]; }
 
-  Bounded entry(Input input, int64_t step, int64_t column) const {
+  Bounded entry(LinearAttentionInput input, int64_t step, int64_t column) const {
     const Expected& packed = in_.tensor(input);
     return packed.number((batch_ * n_.steps + step) * packed.dim(2) + column);
   }

@@ -5,7 +5,7 @@
 namespace opcert {
 namespace {
 
-enum Input : size_t { kX, kCos, kSin, kPositions };
+enum RotaryInput : size_t { kX, kCos, kSin, kPositions };
 
 // X with its heads on an axis of their own, before or after the sequence.
 Shape shape_with_heads(const Node& node, const Expected& x) {
@@ -59,7 +59,7 @@ Outputs rotary_embedding(const Node& node, const Inputs& in) {
   const Tensor rows = cache_rows(node, in, {shape[0], shape[sequence_axis]}, pairs);
 
   const Arithmetic arithmetic = node.arithmetic(x.type());
-  const auto number = [&](Input input, int64_t offset) {
+  const auto number = [&](RotaryInput input, int64_t offset) {
     return Number(arithmetic, in.tensor(input).number(offset));
   };
   Expected y(x.type(), x.shape());

@@ -9,11 +9,11 @@ namespace opcert {
 namespace {
 
 // With more candidates than this, nearly any element would pass.
-constexpr int64_t kMaxCandidates = 256;
+constexpr int64_t kMaxNearestCandidates = 256;
 
 void accept_neighbours(Expected& result, int64_t offset, const Expected& data, const Index& first,
                        const Shape& spread) {
-  if (checked_element_count(spread).value_or(kMaxElements) > kMaxCandidates) {
+  if (checked_element_count(spread).value_or(kMaxElements) > kMaxNearestCandidates) {
     result.leave_open(offset);
     return;
   }

@@ -62,7 +62,7 @@ Outputs where(const Node&, const Inputs& in) {
   return {result};
 }
 
-const DefineOperators kOperators({
+const DefineOperators kPredicates({
     {.name = "Equal",
      .versions = {7, 11, 13, 19},
      .evaluate = equal,

@@ -93,7 +93,7 @@ Expected scaled_sum(const Node& node, const Inputs& in, Real factor) {
 Outputs sum(const Node& node, const Inputs& in) { return {scaled_sum(node, in, 1)}; }
 Outputs mean(const Node& node, const Inputs& in) { return {scaled_sum(node, in, Real{1} / in.size())}; }
 
-const DefineOperators kOperators({
+const DefineOperators kSumsAndProducts({
     binary("Add", &Arithmetic::add, std::plus<>(),
            "Add gives the sum of the broadcast operands: exact for integers, and rounded once for floats."),
     binary("Sub", &Arithmetic::subtract, std::minus<>(),

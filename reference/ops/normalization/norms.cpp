@@ -83,19 +83,19 @@ Outputs lrn(const Node& node, const Inputs& in) {
   return {y};
 }
 
-constexpr Rule kSameShape{"The output has the type and shape of the input."};
+constexpr Rule kNormKeepsShape{"The output has the type and shape of the input."};
 
 const DefineOperators kNorms({
     {.name = "LpNormalization",
      .versions = {1, 22},
      .evaluate = lp_normalization,
-     .shape_rule = kSameShape,
+     .shape_rule = kNormKeepsShape,
      .value_rule =
          {"LpNormalization divides by the L1 or L2 norm along `axis`, and gives 0 where that norm is 0."}},
     {.name = "LRN",
      .versions = {1, 13},
      .evaluate = lrn,
-     .shape_rule = kSameShape,
+     .shape_rule = kNormKeepsShape,
      .value_rule = {"LRN gives X / (bias + alpha / size * square_sum) ^ beta, summing the channels from c - "
                     "floor((size - 1) / 2) to c + ceil((size - 1) / 2)."}},
 });

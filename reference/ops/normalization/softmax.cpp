@@ -66,39 +66,39 @@ Outputs hardmax(const Node& node, const Inputs& in) {
   return {y};
 }
 
-constexpr Rule kSameShape{"The output has the type and shape of the input."};
+constexpr Rule kSoftmaxKeepsShape{"The output has the type and shape of the input."};
 
 const DefineOperators kSoftmaxes({
     {.name = "Softmax",
      .versions = {1, 11},
      .evaluate = softmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"Before opset 13, Softmax gives exp(x) / sum(exp(x)) over all axes from `axis` on."}},
     {.name = "Softmax",
      .versions = {13},
      .evaluate = softmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"Softmax gives exp(x) / sum(exp(x)) along `axis`."}},
     {.name = "LogSoftmax",
      .versions = {1, 11},
      .evaluate = log_softmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"Before opset 13, LogSoftmax gives x - log(sum(exp(x))) over all axes from `axis` on."}},
     {.name = "LogSoftmax",
      .versions = {13},
      .evaluate = log_softmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"LogSoftmax gives x - log(sum(exp(x))) along `axis`."}},
     {.name = "Hardmax",
      .versions = {1, 11},
      .evaluate = hardmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"Before opset 13, Hardmax gives 1 for the first maximum over all axes from `axis` on, "
                     "and 0 elsewhere."}},
     {.name = "Hardmax",
      .versions = {13},
      .evaluate = hardmax,
-     .shape_rule = kSameShape,
+     .shape_rule = kSoftmaxKeepsShape,
      .value_rule = {"Hardmax gives 1 for the first maximum along `axis`, and 0 elsewhere."}},
 });
 

@@ -1,5 +1,3 @@
-#include <numbers>
-
 #include "reference/ops/common/axes.h"
 #include "reference/ops/reduction/lanes.h"
 #include "reference/ops/reduction/totals.h"
@@ -8,8 +6,6 @@
 // DFT and STFT.
 namespace opcert::spectral {
 namespace {
-
-constexpr Real kTau = 2 * std::numbers::pi_v<Real>;
 
 constexpr Rule kRealEnds{
     "An inverse one-sided DFT ignores the imaginary parts of bin 0 and of the Nyquist bin.",

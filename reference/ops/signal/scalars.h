@@ -1,8 +1,12 @@
 #pragma once
 
+#include <numbers>
+
 #include "reference/engine/operator.h"
 
 namespace opcert::spectral {
+
+inline constexpr Real kTau = 2 * std::numbers::pi_v<Real>;
 
 // An input that holds one number. Other shapes than a scalar's are invalid if the text calls it a scalar.
 inline Real single_value(const Node& node, const Inputs& in, size_t i, bool called_scalar) {

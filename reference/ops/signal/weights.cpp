@@ -1,12 +1,9 @@
-#include <numbers>
-
 #include "reference/ops/signal/scalars.h"
 
 // The windows and MelWeightMatrix.
 namespace opcert::spectral {
 namespace {
 
-constexpr Real kTau = 2 * std::numbers::pi_v<Real>;
 constexpr Real kFloatEpsilon = 0x1p-23L;
 
 constexpr Rule kTruncatedWeight{"A weight becomes an integer by rounding toward zero.", Standing::convention};

@@ -2,7 +2,7 @@
 #include "device/kernels/host/host_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "device/kernels/host/divide_kernel.cpp"
+#define HWY_TARGET_INCLUDE "device/kernels/host/divide_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "device/kernels/host/lanes-inl.h"

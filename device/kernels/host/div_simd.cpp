@@ -5,7 +5,7 @@
 #include "device/runtime/refusal.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "device/kernels/host/div_kernel.cpp"
+#define HWY_TARGET_INCLUDE "device/kernels/host/div_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "device/kernels/host/lanes-inl.h"

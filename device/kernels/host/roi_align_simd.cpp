@@ -2,7 +2,7 @@
 #include "device/kernels/host/roi_samples.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "device/kernels/host/roi_align_kernel.cpp"
+#define HWY_TARGET_INCLUDE "device/kernels/host/roi_align_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "device/kernels/host/lanes-inl.h"

@@ -5,7 +5,7 @@
 #include "device/kernels/host/row_shuffles.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "device/kernels/host/index_gather_kernel.cpp"
+#define HWY_TARGET_INCLUDE "device/kernels/host/index_gather_simd.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
