@@ -7,7 +7,7 @@ opcert_library(opcert_preload FOLDERS preload PRIVATE opcert_json PUBLIC fmt::fm
 opcert_library(opcert_device_core
   FOLDERS runtime kernels parser
   PUBLIC opcert::port fmt::fmt
-  PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads ONNX::onnx_proto protobuf::libprotobuf)
+  PRIVATE hwy::hwy hwy::hwy_contrib DNNL::dnnl Threads::Threads ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 # On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
 target_compile_definitions(opcert_device_core_archive PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")

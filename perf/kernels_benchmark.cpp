@@ -4,12 +4,12 @@
 
 #include <cstring>
 
-#include "device/kernels/division.h"
+#include "device/kernels/elementwise/division.h"
 #include "device/kernels/host/host_backend.h"
 #include "device/kernels/host/host_kernel.h"
-#include "device/kernels/roi_align.h"
-#include "device/kernels/slicing.h"
-#include "device/kernels/upsample_nearest.h"
+#include "device/kernels/image/roi_align.h"
+#include "device/kernels/image/upsample_nearest.h"
+#include "device/kernels/movement/slicing.h"
 
 namespace npu {
 namespace {

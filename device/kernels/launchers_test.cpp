@@ -2,12 +2,13 @@
 
 #include <numeric>
 
-#include "device/kernels/convert.h"
+#include "device/kernels/conversion/cast.h"
 #include "device/kernels/host/host_backend.h"
 #include "device/kernels/host/host_kernel.h"
-#include "device/kernels/roi_align.h"
-#include "device/kernels/upsample_nearest.h"
-#include "device/kernels/views.h"
+#include "device/kernels/image/roi_align.h"
+#include "device/kernels/image/upsample_nearest.h"
+#include "device/kernels/movement/trans_data.h"
+#include "device/kernels/movement/views.h"
 #include "device/runtime/refusal.h"
 
 // What no model can express: storage formats, direct launches and a failing back end.

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 
-#include "device/runtime/graph.h"
+#include "device/runtime/program.h"
 
 namespace npu {
 
-// Lowers a serialized ModelProto to device ops, or throws a Refusal that names the node.
-Graph parse_model(const void* proto, size_t size);
+// Lowers a serialized ModelProto to device ops and folds its constants, or throws a Refusal that names the
+// node.
+LoweredModel parse_model(const void* proto, size_t size, Backend& backend);
 
 }  // namespace npu

@@ -2,84 +2,172 @@
 
 #include <limits>
 #include <optional>
-#include <set>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "device/runtime/graph.h"
-#include "device/runtime/refusal.h"
+#include "device/parser/source_node.h"
+#include "device/runtime/graph_builder.h"
 
 namespace npu {
 
-// An ONNX node, decoded, with its inputs resolved to edges.
-struct SourceNode {
-  // std::monostate is an attribute of a type that no plugin reads.
-  using AttributeValue = std::variant<std::monostate, int64_t, float, std::string, Dims, std::vector<float>>;
+inline constexpr int64_t kAnyOpset = std::numeric_limits<int64_t>::max();
 
-  // How messages refer to it.
-  std::string label;
-  int64_t opset = 0;
-  std::vector<std::pair<std::string, AttributeValue>> attributes;
-  std::vector<Edge> inputs;
+// How a plugin declares an attribute. Without a fallback it is required. Outside the opsets `since` to
+// `until` the node must not have it, and the plugin gets the fallback.
+template <class T>
+struct WholeNumbers {
+  std::optional<T> fallback;
+  int64_t lowest = std::numeric_limits<int32_t>::min();
+  int64_t highest = std::numeric_limits<int32_t>::max();
+  int64_t since = 1;
+  int64_t until = kAnyOpset;
 };
 
-// A plugin's view of one node. Each accessor checks what it reads, and finish() refuses whatever the plugin
-// did not read, so that no attribute or input is ever ignored.
+struct RealNumber {
+  std::optional<float> fallback;
+  bool positive = false;
+  bool finite = false;
+  int64_t since = 1;
+  int64_t until = kAnyOpset;
+};
+
+// Also for the attributes that are never required.
+struct Opsets {
+  int64_t since = 1;
+  int64_t until = kAnyOpset;
+};
+
+// One value that a string attribute may have.
+struct Choice {
+  Choice(const char* spelling, Opsets in = {}) : text(spelling), opsets(in) {}
+  std::string_view text;
+  Opsets opsets;
+};
+
+// What an input that need not be a tensor may be.
+struct ValueTypes {
+  TypeSet tensors;
+  TypeSet sequences;
+  TypeSet optional_tensors;
+  TypeSet optional_sequences;
+};
+
+// A plugin's view of one node. Each accessor checks what it reads against its declaration, and finish()
+// refuses whatever the plugin did not read, so that no attribute or input is ever ignored.
 class NodeParser {
  public:
-  struct IntegerRange {
-    int64_t lowest = std::numeric_limits<int32_t>::min();
-    int64_t highest = std::numeric_limits<int32_t>::max();
-  };
-
-  NodeParser(const SourceNode& node, Graph& graph);
+  NodeParser(const SourceNode& node, GraphBuilder& builder, Surroundings& surroundings);
 
   int64_t opset() const { return node_.opset; }
   // The types, from that opset on.
   TypeSet since(int64_t first_opset, TypeSet types) const {
     return opset() >= first_opset ? types : TypeSet{};
   }
-
-  // Inputs are read in order.
-  Edge input(std::string_view name, TypeSet types);
-  Edge optional_input(std::string_view name, TypeSet types);
-
-  // Without a fallback, the attribute is required.
-  int32_t integer(std::string_view name, IntegerRange range, std::optional<int32_t> fallback = {});
-  bool flag(std::string_view name, bool fallback) { return integer(name, {0, 1}, fallback ? 1 : 0) == 1; }
-  float real(std::string_view name, std::optional<float> fallback = {});
-  float positive_real(std::string_view name, std::optional<float> fallback = {});
-  Dims integers(std::string_view name, IntegerRange range, std::optional<Dims> fallback = {});
-  std::vector<float> reals(std::string_view name);
-  // The position of the value among `values`, if the attribute is there. An empty entry matches nothing.
-  std::optional<size_t> choice(std::string_view name, const std::vector<std::string_view>& values);
-
-  Edge constant(const std::vector<float>& list);
-
-  template <DeviceOp Op>
-  Edge emit(Op op, std::vector<Edge> inputs, DataType output_type) {
-    using Result = decltype(op.launch(std::declval<Executor&>(), std::declval<const Operands&>()));
-    const Edge output = graph_.new_edge(output_type, std::is_same_v<Result, Sequence>);
-    std::string description = op.describe();
-    auto launch = [op = std::move(op)](Executor& executor, const Operands& in) -> Value {
-      return op.launch(executor, in);
-    };
-    graph_.steps.push_back(
-        {node_.label, std::move(description), std::move(launch), std::move(inputs), output});
-    return output;
+  // "Any tensor" for the operators that only move elements: the classic types, and bfloat16 from that opset.
+  TypeSet any_type(int64_t bfloat16_since = 13) const {
+    return kClassicTypes | since(bfloat16_since, kBfloat16);
   }
+  // Float8 from that opset, and the narrower types from the opsets that brought them.
+  TypeSet narrow_types(int64_t float8_since) const;
+
+  // Inputs are read in order. An absent one is an Edge that is not present().
+  Edge input(std::string_view name, TypeSet types);
+  Edge optional_input(std::string_view name, TypeSet types, Opsets opsets = {});
+  // All the rest: at least one, and of one type.
+  Edges variadic_input(std::string_view name, TypeSet types);
+  Edge value_input(std::string_view name, const ValueTypes& types);
+  Edge optional_value_input(std::string_view name, const ValueTypes& types);
+  size_t inputs_left() const { return node_.inputs.size() - std::min(inputs_read_, node_.inputs.size()); }
+
+  size_t output_count() const { return node_.wanted.size(); }
+  bool wants_output(size_t i) const { return i < output_count() && node_.wanted[i]; }
+
+  // Attributes.
+  bool has(std::string_view name) const;
+  int64_t integer(std::string_view name, const WholeNumbers<int64_t>& declared = {});
+  Dims integers(std::string_view name, const WholeNumbers<Dims>& declared = {});
+  // Empty where the node omits it.
+  std::optional<int64_t> optional_integer(std::string_view name, const WholeNumbers<int64_t>& declared = {});
+  std::optional<Dims> optional_integers(std::string_view name, const WholeNumbers<Dims>& declared = {});
+  // 0 or 1.
+  bool flag(std::string_view name, bool fallback, Opsets opsets = {});
+  // An integer that names one of these element types.
+  std::optional<DataType> element_type(std::string_view name, TypeSet types, Opsets opsets = {});
+  float real(std::string_view name, const RealNumber& declared = {});
+  std::optional<float> optional_real(std::string_view name, const RealNumber& declared = {});
+  // The position of the value among `choices`, as an enumerator. The first is the fallback.
+  template <class Enum = size_t>
+  Enum choice(std::string_view name, std::initializer_list<Choice> choices, Opsets opsets = {}) {
+    return static_cast<Enum>(position_of(name, choices, opsets));
+  }
+  // One of any type of AttributeValue, checked for its type and opset alone. Null where the node omits it.
+  template <class T>
+  const T* find(std::string_view name, Opsets opsets = {}) {
+    const AttributeValue* value = take(name, AttributeValue(T{}).index(), opsets);
+    return value != nullptr ? &std::get<T>(*value) : nullptr;
+  }
+  template <class T>
+  const T& required(std::string_view name) {
+    const T* value = find<T>(name);
+    check(value != nullptr, "attribute '{}' is missing", name);
+    return *value;
+  }
+
+  // Constants. `T` is how an element of `type` is stored.
+  Edge constant(Tensor tensor);
+  template <class T>
+  Edge constant(DataType type, Dims dims, const std::vector<T>& values) {
+    return constant(Executor(builder_.backend()).upload(type, std::move(dims), values));
+  }
+  Edge constant(const Dims& list) { return constant(OPCERT_INT64, {std::ssize(list)}, list); }
+  Edge constant(Dims dims, const std::vector<std::string>& texts);
+
+  // An op with one output, which is a sequence of `type` if the op gives a Sequence.
+  template <DeviceOp Op>
+  Edge emit(Op op, Edges inputs, DataType type) {
+    constexpr bool kGivesSequence = std::is_same_v<ResultOf<Op>, Sequence>;
+    return emit_all(std::move(op), std::move(inputs), {{type, kGivesSequence}})[0];
+  }
+  template <DeviceOp Op>
+  Edges emit_all(Op op, Edges inputs, const std::vector<ValueType>& outputs) {
+    Graph::Step step{.description = op.describe(), .inputs = std::move(inputs)};
+    if constexpr (requires { Op::kPacksWeights; }) step.packs_weights = Op::kPacksWeights;
+    if constexpr (requires { op.bodies(); }) step.bodies = op.bodies();
+    step.launch = [op = std::move(op)](Executor& executor, const Operands& in) {
+      if constexpr (std::is_same_v<ResultOf<Op>, Values>) {
+        return op.launch(executor, in);
+      } else {
+        return one_value(op.launch(executor, in));
+      }
+    };
+    return add_step(std::move(step), outputs);
+  }
+
+  // Lowers a graph attribute, for inputs of these types.
+  Body subgraph(std::string_view name, const std::vector<ValueType>& inputs);
+
+  // Lowers the operator's standard function body on these inputs. No default comes from the schema: give
+  // every attribute that the body refers to.
+  Edges expand_standard_body(Edges inputs, Attributes attributes);
 
   void finish() const;
 
  private:
-  template <class T>
-  const T* find(std::string_view name, std::string_view type_name, bool required);
+  template <class Op>
+  using ResultOf =
+      decltype(std::declval<const Op&>().launch(std::declval<Executor&>(), std::declval<const Operands&>()));
+
+  static Values one_value(Value value);
+  Edges add_step(Graph::Step step, const std::vector<ValueType>& outputs);
+  bool is_within(Opsets opsets) const { return opsets.since <= opset() && opset() <= opsets.until; }
+  const AttributeValue* take(std::string_view name, size_t alternative, Opsets opsets);
+  size_t position_of(std::string_view name, std::initializer_list<Choice> choices, Opsets opsets);
 
   const SourceNode& node_;
-  Graph& graph_;
+  GraphBuilder& builder_;
+  Surroundings& surroundings_;
   size_t inputs_read_ = 0;
-  std::set<std::string_view> unread_;
+  std::vector<bool> attributes_read_;
 };
 
 }  // namespace npu

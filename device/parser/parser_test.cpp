@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <onnx/defs/parser.h>
 
+#include "device/kernels/host/host_backend.h"
 #include "device/parser/model_parser.h"
 #include "device/parser/registry.h"
 
@@ -12,6 +13,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
+Backend& backend() {
+  static const auto host = make_host_backend();
+  return *host;
+}
+
 Graph parse(int opset, std::string_view node) {
   const std::string text = fmt::format(R"(<ir_version: 8, opset_import: ["": {}, "npu": 1]>
       test (float[1,1,4,4] x, float[1,4] boxes, int64[1] i) => (float y) {{ [mine] y = {} }})",
@@ -20,7 +26,7 @@ Graph parse(int opset, std::string_view node) {
   const auto status = onnx::OnnxParser::Parse(model, text.c_str());
   if (!status.IsOK()) throw std::logic_error(status.ErrorMessage());
   const std::string bytes = model.SerializeAsString();
-  return parse_model(bytes.data(), bytes.size());
+  return parse_model(bytes.data(), bytes.size(), backend()).graph;
 }
 
 std::string refusal(int opset, std::string_view node, opcert_status status = OPCERT_INVALID) {
@@ -80,14 +86,9 @@ TEST(Plugins, RefuseNamingNodeAndAttribute) {
               HasSubstr("'allowzero' does not exist at opset 13"));
 }
 
-TEST(Plugins, OtherResizeModesAreUnsupportedAndNotInvalid) {
-  EXPECT_THAT(refusal(13, R"(Resize<mode = "cubic">(x, , , i))", OPCERT_UNSUPPORTED),
-              HasSubstr("'cubic' is not implemented"));
-}
-
 TEST(Plugins, AMessageThatIsNoModelIsAnError) {
-  EXPECT_THROW(parse_model(nullptr, 0), Refusal);
-  EXPECT_THROW(parse_model("not a model", 11), Refusal);
+  EXPECT_THROW(parse_model(nullptr, 0, backend()), Refusal);
+  EXPECT_THROW(parse_model("not a model", 11, backend()), Refusal);
 }
 
 }  // namespace

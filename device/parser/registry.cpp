@@ -16,17 +16,17 @@ std::string plugin_key(std::string_view domain, int64_t opset, std::string_view 
   return fmt::format("{}::{}::{}", domain, opset, op_type);
 }
 
-Plugin find_plugin(const std::string& key) {
+const Plugin* find_plugin(const std::string& key) {
   const auto found = plugins().find(key);
-  return found == plugins().end() ? nullptr : found->second;
+  return found == plugins().end() ? nullptr : &found->second;
 }
 
-RegisterPlugin::RegisterPlugin(std::string_view op_type, std::initializer_list<Origin> origins,
-                               Plugin plugin) {
-  for (const Origin& origin : origins) {
-    for (int64_t opset = origin.first_opset; opset <= origin.last_opset; ++opset) {
-      const std::string key = plugin_key(origin.domain, opset, op_type);
-      if (!plugins().emplace(key, plugin).second) throw std::logic_error("two plugins answer to " + key);
+RegisterPlugins::RegisterPlugins(std::initializer_list<Entry> entries) {
+  for (const Entry& entry : entries) {
+    for (int64_t opset = entry.first_opset; opset <= entry.last_opset; ++opset) {
+      const std::string key = plugin_key(entry.domain, opset, entry.op_type);
+      if (!plugins().emplace(key, entry.plugin).second)
+        throw std::logic_error("two plugins answer to " + key);
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -8,8 +9,9 @@
 
 namespace npu {
 
-// Checks a node, emits the device ops that replace it, and returns the node's outputs.
-using Plugin = std::vector<Edge> (*)(NodeParser& node);
+// Checks a node, emits the device ops that replace it, and returns an edge for each output that the node may
+// have. One that the node does not want may be absent.
+using Plugin = std::function<Edges(NodeParser& node)>;
 
 // The newest opset whose changes the plugins were checked against.
 inline constexpr int64_t kNewestOpset = 27;
@@ -18,17 +20,19 @@ inline constexpr int64_t kNewestOpset = 27;
 std::string plugin_key(std::string_view domain, int64_t opset, std::string_view op_type);
 
 // Null if there is none.
-Plugin find_plugin(const std::string& key);
+const Plugin* find_plugin(const std::string& key);
 
 // For objects at namespace scope.
-struct RegisterPlugin {
-  struct Origin {
-    std::string_view domain;
+struct RegisterPlugins {
+  struct Entry {
+    std::string_view op_type;
     int64_t first_opset;
+    Plugin plugin;
     int64_t last_opset = kNewestOpset;
+    std::string_view domain = "ai.onnx";
   };
 
-  RegisterPlugin(std::string_view op_type, std::initializer_list<Origin> origins, Plugin plugin);
+  explicit RegisterPlugins(std::initializer_list<Entry> entries);
 };
 
 }  // namespace npu

@@ -72,7 +72,8 @@ opcert_status prepare(opcert_port* port, const opcert_model* model, opcert_progr
                       opcert_error* error) {
   return guarded(error, [&] {
     check(model != nullptr, "there is no model");
-    *program = new opcert_program{Program(parse_model(model->proto, model->proto_size), *port->backend)};
+    *program = new opcert_program{
+        Program(parse_model(model->proto, model->proto_size, *port->backend), *port->backend)};
   });
 }
 

@@ -1,70 +1,68 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "device/runtime/executor.h"
+#include "device/runtime/op.h"
 
 namespace npu {
 
-// The inputs of one device op.
-class Operands {
- public:
-  explicit Operands(std::vector<const Value*> values) : values_(std::move(values)) {}
+struct ValueType {
+  // Of the tensors in it.
+  DataType type = OPCERT_UNDEFINED;
+  bool is_sequence = false;
+  bool is_optional = false;
 
-  size_t size() const { return values_.size(); }
-  bool has(size_t i) const { return !std::holds_alternative<std::monostate>(*values_.at(i)); }
-  const Tensor& operator[](size_t i) const { return std::get<Tensor>(*values_.at(i)); }
-
- private:
-  std::vector<const Value*> values_;
-};
-
-// A device op is a plain structure of typed attributes with these two members.
-template <class Op>
-concept DeviceOp = requires(const Op& op, Executor& executor, const Operands& in) {
-  { op.describe() } -> std::same_as<std::string>;
-  { op.launch(executor, in) } -> std::convertible_to<Value>;
+  bool operator==(const ValueType&) const = default;
+  std::string text() const;
 };
 
 // A value of the graph, as far as it is known before the graph runs.
-struct Edge {
+struct Edge : ValueType {
   // Slot 0 stays empty, for omitted inputs.
   size_t slot = 0;
-  DataType type = OPCERT_UNDEFINED;
-  bool is_sequence = false;
 
   bool present() const { return slot != 0; }
 };
+using Edges = std::vector<Edge>;
 
-// A tensor in the host's memory.
-struct Constant {
-  DataType type = OPCERT_UNDEFINED;
-  Dims dims;
-  std::vector<char> bytes;
-};
-
-// Device ops in the order in which they run.
+// Device ops in the order in which they run. GraphBuilder makes one.
 struct Graph {
   struct Step {
+    // The node that it came from.
     std::string origin;
     std::string description;
-    std::function<Value(Executor&, const Operands&)> launch;
-    std::vector<Edge> inputs;
-    Edge output;
+    std::function<Values(Executor&, const Operands&)> launch;
+    Edges inputs;
+    Edges outputs;
+    bool packs_weights = false;
+    // The graphs that it runs, if it is control flow.
+    std::vector<std::shared_ptr<const Graph>> bodies;
+    // It ran when the graph was built, and its outputs are constants.
+    bool is_folded = false;
+    // The slots that no later step reads, whose buffers can be used again.
+    std::vector<size_t> last_uses;
   };
 
-  std::vector<Edge> inputs;
-  std::vector<std::pair<Edge, Constant>> constants;
-  // What the handles in string constants point to.
-  std::deque<std::string> strings;
-  std::vector<Step> steps;
-  std::vector<Edge> outputs;
-  size_t slot_count = 1;
+  // Takes a value for each input, and gives one for each output.
+  Values run(Executor& executor, Values given) const;
 
-  Edge new_edge(DataType type, bool is_sequence = false) { return {slot_count++, type, is_sequence}; }
+  // Lets the back end get ready for inputs of these shapes, if any step has weights to pack.
+  void rehearse(Backend& backend, const std::vector<std::optional<Dims>>& input_dims) const;
+
+  // A line for each step.
+  std::string describe(size_t indent = 0) const;
+
+  Edges inputs;
+  std::vector<Step> steps;
+  Edges outputs;
+  // By slot. Empty where the value is known only at run time.
+  std::vector<std::optional<Value>> constants{Value{}};
 };
+
+// Runs one step and its kernels, naming the node in a refusal.
+Values run_step(const Graph::Step& step, Executor& executor, const Operands& in);
 
 }  // namespace npu

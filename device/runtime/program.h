@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 
@@ -7,10 +8,18 @@
 
 namespace npu {
 
-// A graph that is ready to run on a back end.
+struct LoweredModel {
+  Graph graph;
+  // For each input, its shape if the model fixes all of it.
+  std::vector<std::optional<Dims>> input_dims;
+  // What the handles in string constants point to.
+  std::deque<std::string> strings;
+};
+
+// A model that is ready to run on a back end.
 class Program {
  public:
-  Program(Graph graph, Backend& backend);
+  Program(LoweredModel model, Backend& backend);
 
   void bind(std::span<const opcert_value> inputs);
   void run();
@@ -21,13 +30,15 @@ class Program {
   std::string describe() const;
 
  private:
-  Tensor upload(DataType type, const Dims& dims, const void* data);
+  Value bind_value(const opcert_value& given, ValueType expected);
   void fetch_tensor(opcert_outputs& outputs, size_t index, const Tensor& tensor);
 
-  Graph graph_;
+  LoweredModel model_;
   Backend& backend_;
-  std::vector<Value> slots_;
+  std::optional<Values> inputs_;
+  Values outputs_;
   std::vector<std::string_view> launched_;
+  int64_t launch_count_ = 0;
 };
 
 }  // namespace npu

@@ -16,18 +16,20 @@ class Refusal : public std::runtime_error {
   opcert_status status() const { return status_; }
 
   // The same refusal, saying where it arose.
-  Refusal within(std::string_view place) const { return {status_, fmt::format("{}: {}", place, what())}; }
+  Refusal within(std::string_view place) const;
 
  private:
   opcert_status status_;
 };
 
+[[noreturn]] void throw_refusal(opcert_status status, fmt::string_view format, fmt::format_args args);
+
 template <class... Args>
 [[noreturn]] void refuse(opcert_status status, fmt::format_string<Args...> format, Args&&... args) {
-  throw Refusal(status, fmt::format(format, std::forward<Args>(args)...));
+  throw_refusal(status, format.get(), fmt::make_format_args(args...));
 }
 
-// Refuses the model as invalid unless the condition holds.
+// Refuses the model as invalid unless the condition holds. The arguments are evaluated either way.
 template <class... Args>
 void check(bool holds, fmt::format_string<Args...> format, Args&&... args) {
   if (!holds) refuse(OPCERT_INVALID, format, std::forward<Args>(args)...);

@@ -1,53 +1,48 @@
 #include "device/runtime/tensor.h"
 
-#include <fmt/ranges.h>
-
 #include <array>
 
 #include "device/runtime/refusal.h"
 
 namespace npu {
 
-int64_t volume(std::span<const int64_t> dims) {
-  // Low enough that a size in bits cannot overflow either.
-  constexpr int64_t kLimit = int64_t{1} << 55;
-  int64_t product = 1;
-  bool has_zero = false;
-  for (const int64_t dim : dims) {
-    if (dim == 0) {
-      has_zero = true;
-    } else if (dim < 0 || dim > kLimit / product) {
-      refuse(OPCERT_INVALID, "shape {} is negative or too large", dims_text(dims));
-    } else {
-      product *= dim;
-    }
-  }
-  return has_zero ? 0 : product;
-}
-
-std::string dims_text(std::span<const int64_t> dims) { return fmt::format("[{}]", fmt::join(dims, ",")); }
-
 size_t byte_size(DataType type, std::span<const int64_t> dims) {
-  return (static_cast<size_t>(volume(dims)) * opcert_element_bits(type) + 7) / 8;
-}
-
-int64_t resolve_axis(std::string_view attribute, int64_t axis, int64_t rank) {
-  check(axis >= -rank && axis < rank, "attribute '{}': axis {} is out of range for rank {}", attribute, axis,
-        rank);
-  return axis >= 0 ? axis : rank + axis;
+  return static_cast<size_t>(volume(dims)) * element_bytes(type);
 }
 
 std::string_view format_name(Format format) {
-  constexpr std::array<std::string_view, 5> kNames{"ND", "NLC", "NCHW", "NHWC", "NC1HWC0"};
-  return kNames.at(static_cast<size_t>(format));
+  constexpr std::array<std::string_view, 5> kFormatNames{"ND", "NLC", "NCHW", "NHWC", "NC1HWC0"};
+  return kFormatNames.at(static_cast<size_t>(format));
+}
+
+void Tensor::expect_rank(std::string_view name, int64_t wanted) const {
+  if (rank() != wanted)
+    refuse(OPCERT_INVALID, "input '{}' is {}, but must have rank {}", name, dims_text(dims()), wanted);
+}
+
+void Tensor::expect_dims(std::string_view name, const Dims& wanted) const {
+  if (dims() != wanted)
+    refuse(OPCERT_INVALID, "input '{}' is {}, but must be {}", name, dims_text(dims()), dims_text(wanted));
 }
 
 Tensor Tensor::view(const Layout& layout) const {
   if (storage != original)
     refuse(OPCERT_ERROR, "a tensor stored as {} has no views", format_name(storage.format));
-  check(volume(layout.dims) == size(), "{} cannot be viewed as {}", dims_text(dims()),
-        dims_text(layout.dims));
-  return {type, layout, layout, memory};
+  if (volume(layout.dims) != size())
+    refuse(OPCERT_INVALID, "{} cannot be viewed as {}", dims_text(dims()), dims_text(layout.dims));
+  return {type, layout, layout, memory, packed};
+}
+
+Tensor Tensor::rows(int64_t first, int64_t count) const {
+  if (rank() == 0 || first < 0 || count < 0 || count > dim(0) - first)
+    refuse(OPCERT_INVALID, "{} has no {} rows from {}", dims_text(dims()), count, first);
+  Tensor part = view(original);
+  part.original.dims[0] = part.storage.dims[0] = count;
+  if (memory != nullptr) {
+    const size_t skipped = first * byte_size(type, std::span(dims()).subspan(1));
+    part.memory = Memory(memory, static_cast<char*>(memory.get()) + skipped);
+  }
+  return part;
 }
 
 }  // namespace npu

@@ -1,6 +1,6 @@
 // The device's parser plugins, and its launchers and kernels on whatever they accept.
 #include "device/kernels/host/host_backend.h"
-#include "device/kernels/roi_align.h"
+#include "device/kernels/image/roi_align.h"
 #include "device/parser/model_parser.h"
 #include "device/runtime/program.h"
 #include "device/runtime/refusal.h"
@@ -12,14 +12,18 @@ namespace {
 class SmallBackend final : public Backend {
  public:
   Memory allocate(size_t bytes) override {
-    if (++allocations_ > 4096) refuse(OPCERT_ERROR, "too many buffers for a fuzzer");
+    count_buffer();
     return host_->allocate(bytes);
   }
-  Memory upload(const void* host, size_t bytes) override { return host_->upload(host, bytes); }
+  Memory upload(const void* host, size_t bytes) override {
+    count_buffer();
+    return host_->upload(host, bytes);
+  }
   void download(void* host, const Memory& memory, size_t bytes) override {
     host_->download(host, memory, bytes);
   }
   void synchronize() override {}
+  void rehearse(const Launch& launch) override { host_->rehearse(launch); }
 
   void launch(const Launch& launch) override {
     const auto* roi_align = std::any_cast<RoiAlignArguments>(&launch.arguments);
@@ -29,6 +33,10 @@ class SmallBackend final : public Backend {
   }
 
  private:
+  void count_buffer() {
+    if (++allocations_ > 4096) refuse(OPCERT_ERROR, "too many buffers for a fuzzer");
+  }
+
   std::unique_ptr<Backend> host_ = make_host_backend({.threads = 1, .max_buffer_bytes = 1 << 16});
   int allocations_ = 0;
 };
@@ -40,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   npu::SmallBackend backend;
   try {
     // The seeds have their inputs as initializers, so they run without any being bound.
-    npu::Program program(npu::parse_model(data, size), backend);
+    npu::Program program(npu::parse_model(data, size, backend), backend);
     program.bind({});
     program.run();
     program.describe();

@@ -7,21 +7,31 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <mutex>
 
+#include "device/kernels/host/buffer_pool.h"
 #include "device/kernels/host/host_kernel.h"
 #include "device/runtime/refusal.h"
 
 namespace npu {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
 // Less work than this is done before another thread has woken up.
 constexpr int64_t kWorkPerTask = int64_t{1} << 15;
 constexpr int64_t kTasksPerThread = 4;
 
+thread_local bool in_task = false;
+std::string_view instruction_set_in_use;
+
 auto& host_kernels() {
   static std::map<std::string_view, HostKernel> kernels;
   return kernels;
+}
+
+const HostKernel& kernel_for(const Launch& launch) {
+  const auto found = host_kernels().find(launch.kernel);
+  if (found == host_kernels().end()) refuse(OPCERT_UNSUPPORTED, "the CPU does not have it");
+  return found->second;
 }
 
 std::vector<int64_t> usable_targets() {
@@ -33,6 +43,7 @@ void select_instruction_set(const std::string& name) {
   for (const int64_t target : usable_targets()) {
     if (name.empty() || name == hwy::TargetName(target)) {
       hwy::GetChosenTarget().Update(target);
+      instruction_set_in_use = hwy::TargetName(target);
       return;
     }
   }
@@ -54,7 +65,7 @@ class HostBackend final : public Backend, private Threads {
       refuse(OPCERT_ERROR, "a buffer of {} bytes is above the device's limit of {}", bytes,
              max_buffer_bytes_);
     }
-    return {::operator new(bytes, kAlignment), [](void* memory) { ::operator delete(memory, kAlignment); }};
+    return buffers_->allocate(bytes);
   }
 
   Memory upload(const void* host, size_t bytes) override {
@@ -66,11 +77,8 @@ class HostBackend final : public Backend, private Threads {
     if (bytes > 0) std::memcpy(host, memory.get(), bytes);
   }
 
-  void launch(const Launch& launch) override {
-    const auto found = host_kernels().find(launch.kernel);
-    if (found == host_kernels().end()) refuse(OPCERT_UNSUPPORTED, "the CPU does not have it");
-    found->second(launch.arguments, *this);
-  }
+  void rehearse(const Launch& launch) override { kernel_for(launch).rehearse(launch.arguments, *this); }
+  void launch(const Launch& launch) override { kernel_for(launch).run(launch.arguments, *this); }
 
   // Every launch has finished by the time it returns.
   void synchronize() override {}
@@ -79,19 +87,33 @@ class HostBackend final : public Backend, private Threads {
   void for_ranges(int64_t count, int64_t item_cost, const Work& work) override {
     const int64_t items_per_task = std::max<int64_t>(kWorkPerTask / std::max<int64_t>(item_cost, 1), 1);
     const int64_t tasks = std::min(count / items_per_task, threads_ * kTasksPerThread);
-    if (threads_ == 1 || tasks < 2) {
-      work(0, count);
+    if (threads_ == 1 || tasks < 2 || in_task) {
+      if (count > 0) work(0, count);
       return;
     }
     if (!pool_) pool_ = std::make_unique<hwy::ThreadPool>(threads_ - 1);
+    std::mutex failure_mutex;
+    std::exception_ptr failure;
     pool_->Run(0, tasks, [&](uint64_t task, size_t) {
       const auto n = static_cast<int64_t>(task);
-      work(count * n / tasks, count * (n + 1) / tasks);
+      in_task = true;
+      try {
+        work(count * n / tasks, count * (n + 1) / tasks);
+      } catch (...) {
+        const std::lock_guard lock(failure_mutex);
+        failure = std::current_exception();
+      }
+      in_task = false;
     });
+    if (failure) std::rethrow_exception(failure);
   }
+
+  int64_t thread_count() const override { return threads_; }
+  bool is_in_parallel() const override { return in_task; }
 
   int64_t threads_;
   size_t max_buffer_bytes_;
+  std::shared_ptr<BufferPool> buffers_ = std::make_shared<BufferPool>();
   // Started by the first launch that is large enough.
   std::unique_ptr<hwy::ThreadPool> pool_;
 };
@@ -99,8 +121,13 @@ class HostBackend final : public Backend, private Threads {
 }  // namespace
 
 void add_host_kernel(std::string_view name, HostKernel kernel) {
-  host_kernels().emplace(name, std::move(kernel));
+  if (!host_kernels().emplace(name, kernel).second)
+    throw std::logic_error("two kernels are named " + std::string(name));
 }
+
+std::string_view chosen_instruction_set() { return instruction_set_in_use; }
+
+void refuse_type(DataType type) { refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type)); }
 
 std::unique_ptr<Backend> make_host_backend(const HostOptions& options) {
   return std::make_unique<HostBackend>(options);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "device/kernels/image/index_gather.h"
+
+namespace npu {
+
+// Sixteen bytes of an output row, picked from sixteen neighbouring bytes of the input row.
+struct RowShuffle {
+  size_t from;
+  size_t to;
+  std::array<uint8_t, 16> bytes;
+};
+
+// Shuffles that make a whole row, when done in order. None if shuffling cannot do it, or would not pay.
+std::vector<RowShuffle> plan_row_shuffles(const AxisIndices& indices, size_t block_bytes,
+                                          size_t input_row_bytes);
+
+}  // namespace npu

@@ -1,0 +1,42 @@
+#include "device/parser/standard_bodies.h"
+
+#include <onnx/defs/attr_proto_util.h>
+#include <onnx/defs/function.h>
+#include <onnx/defs/schema.h>
+
+namespace npu {
+namespace {
+
+onnx::AttributeProto encode_attribute(const std::string& name, const AttributeValue& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) return onnx::MakeAttribute(name, *integer);
+  if (const auto* real = std::get_if<float>(&value)) return onnx::MakeAttribute(name, *real);
+  if (const auto* text = std::get_if<std::string>(&value)) return onnx::MakeAttribute(name, *text);
+  return onnx::MakeAttribute(name, std::get<Dims>(value));
+}
+
+bool build_for_node(const onnx::OpSchema& schema, const SourceNode& node, onnx::FunctionProto& body) {
+  onnx::NodeProto proto;
+  for (const auto& [name, value] : node.attributes) *proto.add_attribute() = encode_attribute(name, value);
+  std::vector<onnx::TypeProto> types;
+  for (const Edge& input : node.inputs) {
+    proto.add_input(input.present() ? "given" : "");
+    types.emplace_back().mutable_tensor_type()->set_elem_type(input.type);
+  }
+  for (const bool wanted : node.wanted) proto.add_output(wanted ? "wanted" : "");
+  const onnx::FunctionBodyBuildContextImpl context(proto, types);
+  return schema.BuildContextDependentFunction(context, body, static_cast<int>(node.opset));
+}
+
+}  // namespace
+
+onnx::FunctionProto standard_body(const SourceNode& node) {
+  const auto opset = static_cast<int>(node.opset);
+  if (const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type, opset)) {
+    if (const onnx::FunctionProto* fixed = schema->GetFunction(opset)) return *fixed;
+    onnx::FunctionProto body;
+    if (schema->HasContextDependentFunction() && build_for_node(*schema, node, body)) return body;
+  }
+  refuse(OPCERT_UNSUPPORTED, "the standard has no function body for it at opset {}", opset);
+}
+
+}  // namespace npu
