@@ -31,18 +31,21 @@ def main() -> int:
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--clang-tidy", required=True, help="its path, which stands for its version")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("files", nargs="*", type=Path, help="only these source files")
+    parser.add_argument("files", nargs="*", type=Path, help="only what is compiled from these files")
     options = parser.parse_args()
     build = options.build.resolve()
     options.cache.mkdir(parents=True, exist_ok=True)
     includes = included_files(build)
 
+    def made_from(entry: dict[str, str]) -> list[Path]:
+        return includes.get(os.path.relpath(build / entry["output"], build), [])
+
     def check(entry: dict[str, str]) -> bool:
         key = hashlib.sha256((options.clang_tidy + entry["command"].replace(str(ROOT), "")).encode())
-        for path in [ROOT / ".clang-tidy", *includes[os.path.relpath(build / entry["output"], build)]]:
+        for path in [ROOT / ".clang-tidy", *made_from(entry)]:
             key.update(digest_of(path))
         passed = options.cache / key.hexdigest()
-        if passed.exists():
+        if made_from(entry) and passed.exists():
             return True
         # Warnings are the compiler's business; Clang's differ from GCC's.
         command = [options.clang_tidy, "--quiet", "-p", str(build), "--extra-arg=-w", entry["file"]]
@@ -54,8 +57,8 @@ def main() -> int:
         return True
 
     entries = json.loads((build / "compile_commands.json").read_text())
-    wanted = {path.resolve() for path in options.files}
-    entries = [entry for entry in entries if not wanted or Path(entry["file"]).resolve() in wanted]
+    if wanted := {path.resolve() for path in options.files}:
+        entries = [entry for entry in entries if any(path.resolve() in wanted for path in made_from(entry))]
     with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(check, entries))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")

@@ -8,10 +8,10 @@ opcert_library(opcert_conformance
 opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})
 opcert_sees(opcert conformance/cli)
-opcert_compile_by_folder(opcert)
 target_link_libraries(opcert PRIVATE opcert_conformance opcert_preload CLI11::CLI11)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+opcert_compile_by_folder(opcert)
 
 add_library(opcert_hosted_port STATIC reference_port/hosted_port.cpp)
 opcert_sees(opcert_hosted_port conformance/reference_port)
@@ -21,9 +21,9 @@ set_target_properties(opcert_reference_port PROPERTIES OUTPUT_NAME opcert_refere
 
 add_dependencies(opcert_product opcert opcert-worker opcert_reference_port)
 
-opcert_unit_tests(conformance FOLDERS . LIBRARIES opcert_conformance)
 if(BUILD_TESTING)
   set_source_files_properties(stored/golden_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "OPCERT_OFFICIAL_TESTS=\"${Python3_SITELIB}/onnx/backend/test/data\"")
+  opcert_unit_tests(conformance FOLDERS . LIBRARIES opcert_conformance)
   add_subdirectory(mutants)
 endif()

@@ -1,7 +1,7 @@
-opcert_library(opcert_mutant_list FOLDERS ports PUBLIC opcert_hosted_port)
 # Long tables of closures are slow to optimise, and only the kernels run for long.
 file(GLOB tables CONFIGURE_DEPENDS ports/*_mutants.cpp)
 set_source_files_properties(${tables} ports/probes.cpp PROPERTIES COMPILE_OPTIONS -O1)
+opcert_library(opcert_mutant_list FOLDERS ports PUBLIC opcert_hosted_port)
 
 opcert_port(opcert_mutants SOURCES programs/mutant_port.cpp LIBRARIES opcert_mutant_list)
 add_executable(opcert-mutants programs/list_mutants.cpp)
