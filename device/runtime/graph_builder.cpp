@@ -51,11 +51,14 @@ void GraphBuilder::fold(Graph::Step& step) {
 }
 
 Edge GraphBuilder::capture(const GraphBuilder& outer, const Edge& edge) {
-  Edge& inner = inner_by_outer_slot_[edge.slot];
-  if (inner.present()) return inner;
-  if (const Value* value = outer.constant(edge)) return inner = add_constant(edge, *value);
-  captured_.push_back(edge);
-  return inner = add_input(edge);
+  size_t& slot = inner_by_outer_slot_[edge.slot];
+  if (slot == 0) {
+    const Value* value = outer.constant(edge);
+    if (value == nullptr) captured_.push_back(edge);
+    slot = (value != nullptr ? add_constant(edge, *value) : add_input(edge)).slot;
+  }
+  // An optional and its content share a slot.
+  return {static_cast<ValueType>(edge), slot};
 }
 
 Graph GraphBuilder::finish(Edges outputs) {

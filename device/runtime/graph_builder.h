@@ -36,7 +36,7 @@ class GraphBuilder {
   Backend& backend_;
   Graph graph_;
   Edges captured_;
-  std::map<size_t, Edge> inner_by_outer_slot_;
+  std::map<size_t, size_t> inner_by_outer_slot_;
 };
 
 }  // namespace npu
