@@ -2,8 +2,25 @@
 
 #include "device/runtime/op.h"
 
-// Cutting a tensor along an axis, and joining tensors along one.
+// Cutting tensors, and joining them. A part that is one run of its input is a view.
 namespace npu {
+
+// Inputs: data, starts, ends, and optionally axes and steps.
+struct Slice {
+  std::string describe() const { return "Slice"; }
+  Tensor launch(Executor& executor, const Operands& in) const;
+};
+
+// Inputs: data, and optionally the length of each part.
+struct Split {
+  int64_t axis = 0;
+  int64_t parts = 1;
+  // Without lengths, whether an axis that `parts` does not divide is allowed.
+  bool last_may_be_shorter = false;
+
+  std::string describe() const;
+  Values launch(Executor& executor, const Operands& in) const;
+};
 
 // Inputs: data, and an optional split.
 struct SplitToSequence {
@@ -19,15 +36,6 @@ struct Concat {
 
   std::string describe() const;
   Tensor launch(Executor& executor, const Operands& in) const;
-};
-
-// Each of the `rows` rows of `whole` is one row of each part, one after the other.
-struct RowPartsArguments {
-  static constexpr std::string_view kKernel = "CopyRowParts";
-  Tensor whole;
-  std::vector<Tensor> parts;
-  int64_t rows;
-  bool into_parts;
 };
 
 }  // namespace npu

@@ -7,10 +7,4 @@ namespace npu {
 // Stores an NCHW tensor as NC1HWC0. Its original layout stays.
 Tensor launch_to_nc1hwc0(Executor& executor, const Tensor& input);
 
-struct TransDataArguments {
-  static constexpr std::string_view kKernel = "TransData";
-  Tensor input;
-  Tensor output;
-};
-
 }  // namespace npu

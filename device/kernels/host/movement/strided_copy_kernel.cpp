@@ -1,0 +1,178 @@
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+
+#include "device/kernels/host/host_kernel.h"
+#include "device/kernels/host/movement/copy_tile.h"
+
+// A copy is cut into tiles of two of its axes, which are shared among the threads.
+namespace npu {
+namespace {
+
+constexpr int64_t kCacheLineBytes = 64;
+// The source and the target of a tile fit the first-level cache together.
+constexpr int64_t kTileBytes = int64_t{16} * 1024;
+// How many lines of the source a transposing tile reads side by side.
+constexpr int64_t kTransposedColumns = 64;
+// A loop over fewer units than this is mostly overhead.
+constexpr int64_t kShortLoop = 8;
+
+// A size that the compiler knows turns memcpy into a move or two. With 0, it is the tile's.
+template <size_t kUnitBytes>
+void copy_units(const CopyTile& tile) {
+  const size_t bytes = kUnitBytes != 0 ? kUnitBytes : tile.unit_bytes;
+  const bool by_columns =
+      tile.unit_bytes < kCacheLineBytes && tile.columns.length < std::min(kShortLoop, tile.rows.length);
+  const CopyAxis outer = by_columns ? tile.columns : tile.rows;
+  const CopyAxis inner = by_columns ? tile.rows : tile.columns;
+  for (int64_t i = 0; i < outer.length; ++i) {
+    const std::byte* from = tile.source + i * outer.source_step;
+    std::byte* to = tile.target + i * outer.target_step;
+    for (int64_t j = 0; j < inner.length; ++j)
+      std::memcpy(to + j * inner.target_step, from + j * inner.source_step, bytes);
+  }
+}
+
+void copy_tile(CopyTile tile) {
+  if (tile.columns.source_step == tile.unit_bytes && tile.columns.target_step == tile.unit_bytes) {
+    tile.unit_bytes *= std::exchange(tile.columns, {}).length;
+  } else if (copy_tile_with_vectors(tile)) {
+    return;
+  }
+  switch (tile.unit_bytes) {
+    case 1:
+      return copy_units<1>(tile);
+    case 2:
+      return copy_units<2>(tile);
+    case 3:
+      return copy_units<3>(tile);
+    case 4:
+      return copy_units<4>(tile);
+    case 6:
+      return copy_units<6>(tile);
+    case 8:
+      return copy_units<8>(tile);
+    case 12:
+      return copy_units<12>(tile);
+    case 16:
+      return copy_units<16>(tile);
+    default:
+      return copy_units<0>(tile);
+  }
+}
+
+class TiledCopy {
+ public:
+  explicit TiledCopy(const StridedCopyArguments& args) : outer_(args.axes) {
+    const auto bytes = static_cast<int64_t>(element_bytes(args.target.type));
+    for (CopyAxis& axis : outer_) axis = {axis.length, axis.source_step * bytes, axis.target_step * bytes};
+    plane_ = {elements<std::byte>(args.source) + args.source_offset * bytes,
+              elements<std::byte>(args.target) + args.target_offset * bytes, bytes};
+    plane_.columns = take_axis(std::ssize(outer_) - 1);
+    if (plane_.columns.source_step == bytes && plane_.columns.target_step == bytes &&
+        plane_.columns.length * bytes <= kTileBytes) {
+      plane_.unit_bytes *= plane_.columns.length;
+      plane_.columns = take_axis(std::ssize(outer_) - 1);
+    }
+    plane_.rows = take_axis(choose_rows());
+    choose_tile();
+  }
+
+  int64_t tile_count() const {
+    int64_t count = 1;
+    for (const CopyAxis& axis : outer_) count *= axis.length;
+    return count;
+  }
+  int64_t tile_bytes() const { return tile_rows_ * tile_columns_ * plane_.unit_bytes; }
+
+  void copy_tiles(int64_t begin, int64_t end) const {
+    Dims index(outer_.size());
+    CopyTile tile = plane_;
+    const auto move = [&](size_t axis, int64_t count) {
+      index[axis] += count;
+      tile.source += count * outer_[axis].source_step;
+      tile.target += count * outer_[axis].target_step;
+    };
+    int64_t rest = begin;
+    for (size_t axis = outer_.size(); axis-- > 0; rest /= outer_[axis].length)
+      move(axis, rest % outer_[axis].length);
+
+    const size_t last = outer_.size() - 1;
+    for (int64_t next = begin + 1;; ++next) {
+      tile.rows.length = std::min(tile_rows_, plane_.rows.length - index[last - 1] * tile_rows_);
+      tile.columns.length = std::min(tile_columns_, plane_.columns.length - index[last] * tile_columns_);
+      copy_tile(tile);
+      if (next == end) return;
+      size_t axis = last;
+      for (; index[axis] + 1 == outer_[axis].length; --axis) move(axis, -index[axis]);
+      move(axis, 1);
+    }
+  }
+
+ private:
+  // Once they have run out, it gives an axis of length 1.
+  CopyAxis take_axis(int64_t position) {
+    if (position < 0) return {};
+    const CopyAxis axis = outer_[position];
+    outer_.erase(outer_.begin() + position);
+    return axis;
+  }
+
+  // Whether a tile should read along this axis while it writes along its columns.
+  bool reads_closer_than(const CopyAxis& axis, const CopyAxis& other) const {
+    return plane_.unit_bytes < kCacheLineBytes && axis.source_step != 0 &&
+           std::abs(axis.source_step) < std::abs(other.source_step);
+  }
+
+  // The source's innermost axis, or else the target's next. If that makes a tiny plane, the longest.
+  int64_t choose_rows() const {
+    int64_t chosen = std::ssize(outer_) - 1;
+    if (chosen < 0) return chosen;
+    const CopyAxis* closest = &plane_.columns;
+    int64_t longest = chosen;
+    for (int64_t axis = 0; axis < std::ssize(outer_); ++axis) {
+      if (outer_[axis].length > outer_[longest].length) longest = axis;
+      if (!reads_closer_than(outer_[axis], *closest)) continue;
+      closest = &outer_[axis];
+      chosen = axis;
+    }
+    const bool is_tiny = outer_[chosen].length * plane_.columns.length * plane_.unit_bytes < kCacheLineBytes;
+    return is_tiny ? longest : chosen;
+  }
+
+  void choose_tile() {
+    const auto fitting = [&](int64_t across) {
+      const auto units = static_cast<uint64_t>(kTileBytes / plane_.unit_bytes / across);
+      return std::max<int64_t>(static_cast<int64_t>(std::bit_floor(units)), 1);
+    };
+    const CopyAxis& rows = plane_.rows;
+    const CopyAxis& columns = plane_.columns;
+    const int64_t widest =
+        reads_closer_than(rows, columns) ? std::max(kTransposedColumns, fitting(rows.length)) : fitting(1);
+    tile_columns_ = std::min(columns.length, widest);
+    tile_rows_ = std::min(rows.length, fitting(tile_columns_));
+    for (const auto& [axis, length] : {std::pair{rows, tile_rows_}, std::pair{columns, tile_columns_}})
+      outer_.push_back(
+          {divide_up(axis.length, length), axis.source_step * length, axis.target_step * length});
+  }
+
+  // The axes that lead from tile to tile. The last two do so within the plane.
+  std::vector<CopyAxis> outer_;
+  CopyTile plane_{};
+  int64_t tile_rows_ = 1;
+  int64_t tile_columns_ = 1;
+};
+
+void strided_copy(const StridedCopyArguments& args, Threads& threads) {
+  // So many bytes move in about the time of one operation on an element.
+  constexpr int64_t kBytesPerOperation = 4;
+  const TiledCopy copy(args);
+  threads.for_ranges(copy.tile_count(), copy.tile_bytes() / kBytesPerOperation,
+                     [&](int64_t begin, int64_t end) { copy.copy_tiles(begin, end); });
+}
+
+const RegisterHostKernel<strided_copy> kStridedCopy;
+
+}  // namespace
+}  // namespace npu
