@@ -16,7 +16,8 @@ struct CopyTile {
   CopyAxis columns;
 };
 
-// Copies a tile that is a fill, a transpose, an interleaving or its inverse. For any other it returns false.
+// Copies a tile that is a fill, a reversal, a transpose, an interleaving or its inverse. For any other it
+// returns false.
 bool copy_tile_with_vectors(const CopyTile& tile);
 
 }  // namespace npu

@@ -45,6 +45,19 @@ void fill_rows(CopyTile tile) {
   }
 }
 
+template <class T>
+void reverse_rows(CopyTile tile) {
+  for (int64_t row = 0; row < tile.rows.length; ++row) {
+    const std::byte* from = tile.source + row * tile.rows.source_step;
+    std::byte* to = tile.target + row * tile.rows.target_step;
+    for (int64_t column = 0; column < tile.columns.length; column += kLanes<T>) {
+      column = std::min(column, tile.columns.length - kLanes<T>);
+      const auto units = load_units<T>(from - (column + kLanes<T> - 1) * sizeof(T));
+      store_units(hn::Reverse(hn::Full128<T>(), units), to + column * sizeof(T));
+    }
+  }
+}
+
 // A perfect shuffle of the lines, done log2(lines) times, transposes a square.
 template <class T>
 HWY_INLINE void transpose_square(const std::byte* from, int64_t from_step, std::byte* to, int64_t to_step) {
@@ -164,6 +177,8 @@ bool copy_tile_as(const CopyTile& tile) {
     interleave<T>(tile);
   } else if (columns.source_step == 0 && columns.length >= kLanes<T>) {
     fill_rows<T>(tile);
+  } else if (columns.source_step == -kUnit && columns.length >= kLanes<T>) {
+    reverse_rows<T>(tile);
   } else if (is_few_units(columns.source_step) && columns.length > kLanes<T>) {
     deinterleave_rows<T>(tile);
   } else if (loads_along_rows && columns.length >= kLanes<T>) {
