@@ -87,8 +87,8 @@ TEST_F(Launchers, UpsampleRefusesWhatItCannotRead) {
 }
 
 TEST_F(Launchers, AFailedLaunchIsPassedOn) {
-  launch_cast(executor_, counting({{1}}), OPCERT_INT8);
-  EXPECT_THAT([&] { executor_.flush(); }, ThrowsMessage<Refusal>("kernel Cast: it does not write int8"));
+  launch_cast(executor_, counting({{1}}), OPCERT_STRING);
+  EXPECT_THAT([&] { executor_.flush(); }, ThrowsMessage<Refusal>("kernel Cast: it does not write string"));
 }
 
 TEST_F(Launchers, RoiAlignSurvivesAnyBox) {
