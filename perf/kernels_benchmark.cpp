@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "device/kernels/elementwise/division.h"
+#include "device/kernels/elementwise/elementwise.h"
 #include "device/kernels/host/host_backend.h"
 #include "device/kernels/host/host_kernel.h"
 #include "device/kernels/image/roi_align.h"
@@ -97,7 +98,7 @@ void nearest_uint8_nhwc(benchmark::State& state) {
 
 template <class T, DataType type>
 void div_frame(benchmark::State& state) {
-  Bench(state).operand<T>(type, kFrame).template operand<T>(type, kFrame).time(Div{});
+  Bench(state).operand<T>(type, kFrame).template operand<T>(type, kFrame).time(Binary{BinaryFunction::div});
 }
 
 void divide_uint8_by_float16(benchmark::State& state) {

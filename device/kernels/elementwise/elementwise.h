@@ -2,35 +2,54 @@
 
 #include "device/runtime/op.h"
 
-// Ops on each element by itself. The 16-bit floats are computed in float, and rounded once.
+// Ops on each element by itself. The 16-bit floats are computed in float or wider, and rounded at the end.
 namespace npu {
 
 // With the meaning of the ONNX operator of that name.
 enum class UnaryFunction {
   abs,
   neg,
+  sign,
+  ceil,
+  floor,
+  round,
   reciprocal,
   sqrt,
   exp,
   log,
+  erf,
   sin,
   cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
   tanh,
+  asinh,
+  acosh,
+  atanh,
   sigmoid,
   softplus,
   softsign,
-  floor,
-  round,
   relu,
   leaky_relu,
   thresholded_relu,
   elu,
+  selu,  // beta is its gamma
+  celu,
+  gelu,
+  gelu_tanh,
   hard_sigmoid,
+  hard_swish,
   swish,
-  logical_not,
+  mish,
+  shrink,  // alpha is its lambd, and beta its bias
   is_nan,
-  // alpha * x + beta
-  affine,
+  logical_not,
+  bitwise_not,
+  affine,  // alpha * x + beta
 };
 
 struct Unary {
@@ -49,19 +68,31 @@ enum class BinaryFunction {
   sub,
   mul,
   div,
+  mod,   // with the sign of the divisor
+  fmod,  // with the sign of the dividend
   pow,
-  max,
-  min,
+  max,  // NaN if either is
+  min,  // NaN if either is
+  prelu,
   equal,
   less,
   less_or_equal,
   logical_and,
-  logical_or
+  logical_or,
+  logical_xor,
+  bitwise_and,
+  bitwise_or,
+  bitwise_xor,
+  shift_left,
+  shift_right,
 };
 
-// Broadcasts two operands of one type.
+enum class Broadcasting { both_ways, second_to_first, none };
+
+// The two operands have one type, except that an exponent may have any.
 struct Binary {
   BinaryFunction function{};
+  Broadcasting broadcasting = Broadcasting::both_ways;
 
   std::string describe() const;
   Tensor launch(Executor& executor, const Operands& in) const;
@@ -70,6 +101,12 @@ struct Binary {
 // Inputs: a condition, and the two tensors of any one type to choose from. Broadcasts all three.
 struct Select {
   std::string describe() const { return "Select"; }
+  Tensor launch(Executor& executor, const Operands& in) const;
+};
+
+// Inputs: a tensor, and its lower and upper limits, which are scalars and may be omitted. The upper one wins.
+struct Clamp {
+  std::string describe() const { return "Clamp"; }
   Tensor launch(Executor& executor, const Operands& in) const;
 };
 

@@ -1,0 +1,177 @@
+#include "device/kernels/host/elementwise/tiles.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <optional>
+
+#include "device/kernels/host/conversion/row_converter.h"
+
+namespace npu {
+namespace {
+
+// Small enough that the tiles of one step stay in the first-level cache.
+constexpr int64_t kTileBytes = 4096;
+// A repeated element is written in blocks of this size, and so may run past the end of its row.
+constexpr int64_t kFillBytes = 32;
+
+struct TileBuffer {
+  alignas(64) std::array<std::byte, kTileBytes + kFillBytes> bytes;
+};
+
+int64_t padded_length(int64_t count) { return divide_up(count, kTileQuantum) * kTileQuantum; }
+
+// After how many elements of the output the operand repeats itself.
+int64_t period_of(const BroadcastOperand& operand) {
+  int64_t period = 1;
+  for (const BroadcastLoop& loop : operand.loops) {
+    if (loop.step != 0 || &loop != &operand.loops.back()) period *= loop.length;
+  }
+  return period;
+}
+
+// A position in an operand's loops.
+class RowCursor {
+ public:
+  RowCursor(std::span<const BroadcastLoop> loops, int64_t position) : loops_(loops) {
+    for (size_t i = 0; i < loops.size(); ++i) {
+      indices_[i] = position % loops[i].length;
+      position /= loops[i].length;
+      offset_ += indices_[i] * loops[i].step;
+    }
+  }
+
+  int64_t offset() const { return offset_; }
+  int64_t left_in_row() const { return loops_[0].length - indices_[0]; }
+
+  void next_row() {
+    for (size_t i = 0; i < loops_.size(); ++i) {
+      if (i > 0 && indices_[i] + 1 < loops_[i].length) {
+        ++indices_[i];
+        offset_ += loops_[i].step;
+        return;
+      }
+      offset_ -= indices_[i] * loops_[i].step;
+      indices_[i] = 0;
+    }
+  }
+
+ private:
+  std::span<const BroadcastLoop> loops_;
+  // Each loop at least doubles the size of the output.
+  std::array<int64_t, 64> indices_;
+  int64_t offset_ = 0;
+};
+
+template <class Word>
+void gather_tile(const BroadcastOperand& operand, RowCursor& cursor, int64_t count, Word* to) {
+  constexpr int64_t kBlock = kFillBytes / sizeof(Word);
+  const Word* from = elements<Word>(operand.tensor);
+  const bool repeats = operand.loops[0].step == 0;
+  for (int64_t done = 0; done < count; cursor.next_row()) {
+    const int64_t end = std::min(done + cursor.left_in_row(), count);
+    if (repeats) {
+      std::array<Word, kBlock> block;
+      block.fill(from[cursor.offset()]);
+      for (int64_t i = done; i < end; i += kBlock) std::memcpy(to + i, block.data(), kFillBytes);
+    } else {
+      std::copy_n(from + cursor.offset(), end - done, to + done);
+    }
+    done = end;
+  }
+  std::fill(to + count, to + padded_length(count), Word{});
+}
+
+// Gives tiles of one operand, in the type that a function reads. It copies only where it must.
+class TileReader {
+ public:
+  TileReader(const BroadcastOperand& operand, DataType type)
+      : operand_(operand),
+        period_(period_of(operand)),
+        convert_(operand.tensor.type == type ? nullptr : row_converter(operand.tensor.type, type)) {}
+
+  // No tile may be longer than the one before it.
+  const void* read(int64_t first, int64_t count) {
+    const int64_t phase = first % period_;
+    if (phase == last_phase_) return last_tile_;
+    last_phase_ = phase;
+    last_tile_ = read_stored(phase, count);
+    if (convert_ != nullptr) {
+      convert_(last_tile_, &converted_, padded_length(count));
+      last_tile_ = &converted_;
+    }
+    return last_tile_;
+  }
+
+ private:
+  const void* read_stored(int64_t first, int64_t count) {
+    RowCursor cursor(operand_.loops, first);
+    const bool is_in_place = operand_.loops[0].step == 1 && padded_length(count) <= cursor.left_in_row();
+    return with_element_word(operand_.tensor.type, [&]<class Word>(Word) -> const void* {
+      if (is_in_place) return elements<Word>(operand_.tensor) + cursor.offset();
+      gather_tile(operand_, cursor, count, reinterpret_cast<Word*>(&gathered_));
+      return &gathered_;
+    });
+  }
+
+  const BroadcastOperand& operand_;
+  int64_t period_;
+  RowConverter convert_;
+  int64_t last_phase_ = -1;
+  const void* last_tile_ = nullptr;
+  TileBuffer gathered_;
+  TileBuffer converted_;
+};
+
+using TileOperands = std::span<const BroadcastOperand* const>;
+
+// Where it can be, a multiple of each operand's period, so that a small operand is laid out only once.
+int64_t tile_length(const TileFunction& function, TileOperands operands, const Tensor& output) {
+  size_t widest = std::max(element_bytes(output.type), element_bytes(function.result_type));
+  for (size_t i = 0; i < operands.size(); ++i) {
+    widest =
+        std::max({widest, element_bytes(operands[i]->tensor.type), element_bytes(function.operand_types[i])});
+  }
+  const int64_t longest = kTileBytes / static_cast<int64_t>(widest);
+  int64_t unit = kTileQuantum;
+  for (const BroadcastOperand* operand : operands) {
+    const int64_t period = period_of(*operand);
+    if (period <= longest && std::lcm(unit, period) <= longest) unit = std::lcm(unit, period);
+  }
+  return longest / unit * unit;
+}
+
+}  // namespace
+
+void run_in_tiles(Threads& threads, const TileFunction& function,
+                  std::initializer_list<const BroadcastOperand*> operands, const Tensor& output,
+                  TileParameters parameters) {
+  const TileOperands in(operands);
+  if (function.run == nullptr) refuse_type(in[0]->tensor.type);
+  const int64_t size = output.size();
+  const int64_t length = tile_length(function, in, output);
+  const size_t result_bytes = element_bytes(output.type);
+  const RowConverter convert =
+      function.result_type == output.type ? nullptr : row_converter(function.result_type, output.type);
+  threads.for_ranges(divide_up(size, length), length * function.cost, [&](int64_t begin, int64_t end) {
+    std::array<std::optional<TileReader>, kMaxTileOperands> readers;
+    for (size_t i = 0; i < in.size(); ++i) readers[i].emplace(*in[i], function.operand_types[i]);
+    TileBuffer results;
+    for (int64_t first = begin * length; first < end * length; first += length) {
+      const int64_t count = std::min(length, size - first);
+      void* to = elements<std::byte>(output) + first * result_bytes;
+      const bool is_in_place = convert == nullptr && count % kTileQuantum == 0;
+      ElementTile tile{
+          {}, is_in_place ? to : &results, static_cast<size_t>(padded_length(count)), parameters};
+      for (size_t i = 0; i < in.size(); ++i) tile.operands[i] = readers[i]->read(first, count);
+      function.run(tile);
+      if (convert != nullptr) {
+        convert(&results, to, count);
+      } else if (!is_in_place) {
+        std::memcpy(to, &results, count * result_bytes);
+      }
+    }
+  });
+}
+
+}  // namespace npu
