@@ -51,33 +51,6 @@ HWY_INLINE hn::Vec<D> load(D d, const T* from) {
   return widen(d, hn::LoadU(hn::Rebind<T, D>(), from));
 }
 
-// Writes combine(a[i], b[i]) for i below `count`. An operand whose step is 0 is one element, repeated.
-template <class D, class A, class B, class Out, class Combine>
-HWY_INLINE void transform(D d, const A* a, size_t a_step, const B* b, size_t b_step, Out* out, size_t count,
-                          const Combine& combine) {
-  const size_t lanes = hn::Lanes(d);
-  // A repeated operand is read from a full vector of copies, so that one loop serves every case.
-  A a_lanes[hn::MaxLanes(d)];
-  B b_lanes[hn::MaxLanes(d)];
-  for (size_t i = 0; i < lanes; ++i) {
-    a_lanes[i] = *a;
-    b_lanes[i] = *b;
-  }
-  const A* a_at = a_step == 0 ? a_lanes : a;
-  const B* b_at = b_step == 0 ? b_lanes : b;
-  const hn::Rebind<Out, D> stored;
-  size_t done = 0;
-  for (; done + lanes <= count; done += lanes, a_at += a_step * lanes, b_at += b_step * lanes) {
-    hn::StoreU(narrow<Out>(d, combine(load(d, a_at), load(d, b_at))), stored, out + done);
-  }
-  if (done == count) return;
-  for (size_t i = 0; i < count - done; ++i) {
-    a_lanes[i] = a_at[i];
-    b_lanes[i] = b_at[i];
-  }
-  hn::StoreN(narrow<Out>(d, combine(load(d, a_lanes), load(d, b_lanes))), stored, out + done, count - done);
-}
-
 }  // namespace npu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

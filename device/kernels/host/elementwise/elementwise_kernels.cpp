@@ -1,3 +1,4 @@
+#include "device/kernels/elementwise/division.h"
 #include "device/kernels/host/elementwise/tile_functions.h"
 
 namespace npu {
@@ -47,10 +48,19 @@ void clamp_kernel(const ClampArguments& args, Threads& threads) {
   run_in_tiles(threads, vector_clamp(args.output.type), {&args.x, &args.lowest, &args.highest}, args.output);
 }
 
+// A uint8 quotient is truncated and saturated as Cast stores it.
+void divide_kernel(const DivideArguments& args, Threads& threads) {
+  const BroadcastOperand a{args.a, {{args.a.size(), 1}}};
+  const BroadcastOperand b{args.b, {{args.b.size(), 1}}};
+  run_in_tiles(threads, vector_scaled_quotient(args.a.type, args.b.type), {&a, &b}, args.output,
+               {args.scale});
+}
+
 const RegisterHostKernel<unary_kernel> kUnaryKernel;
 const RegisterHostKernel<binary_kernel> kBinaryKernel;
 const RegisterHostKernel<select_kernel> kSelectKernel;
 const RegisterHostKernel<clamp_kernel> kClampKernel;
+const RegisterHostKernel<divide_kernel> kDivideKernel;
 
 }  // namespace
 }  // namespace npu

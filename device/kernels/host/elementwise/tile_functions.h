@@ -9,6 +9,8 @@ namespace npu {
 TileFunction vector_function(UnaryFunction function, DataType type);
 TileFunction vector_function(BinaryFunction function, DataType type);
 TileFunction vector_clamp(DataType type);
+// The scale is alpha.
+TileFunction vector_scaled_quotient(DataType dividend, DataType divisor);
 
 // An element at a time, in double.
 TileFunction real_function(UnaryFunction function);

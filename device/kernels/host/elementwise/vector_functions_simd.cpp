@@ -148,6 +148,27 @@ void divide_bytes(const ElementTile& tile) {
   }
 }
 
+HWY_INLINE Floats round_to_half(Floats value) {
+  const TileTag<float> d;
+  return widen(d, narrow<hwy::float16_t>(d, value));
+}
+
+// The order and the precision of the steps are part of the definition of Divide.
+TileFunction find_scaled_quotient(DataType dividend, DataType divisor) {
+  using V = Floats;
+  if (dividend == OPCERT_UINT8 && divisor == OPCERT_UINT8)
+    return lanewise<float, 2>([](V a, V b, V scale)
+                                  HWY_ATTR { return round_to_half(hn::Div(hn::Mul(a, scale), b)); });
+  if (dividend == OPCERT_FLOAT16 && divisor != OPCERT_FLOAT) {
+    return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR {
+      return hn::Div(round_to_half(hn::Mul(a, round_to_half(scale))), b);
+    });
+  }
+  if (element_bytes(divisor) == 2 * element_bytes(dividend))
+    return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR { return hn::Mul(a, hn::Div(scale, b)); });
+  return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR { return hn::Div(hn::Mul(a, scale), b); });
+}
+
 TileFunction find_unary(UnaryFunction function, DataType type) {
   if (type == OPCERT_DOUBLE) return real_function_in<double>(function);
   if (type == OPCERT_BOOL && function == UnaryFunction::logical_not)
@@ -183,6 +204,7 @@ namespace npu {
 HWY_EXPORT(find_unary);
 HWY_EXPORT(find_binary);
 HWY_EXPORT(find_clamp);
+HWY_EXPORT(find_scaled_quotient);
 
 TileFunction vector_function(UnaryFunction function, DataType type) {
   return HWY_DYNAMIC_DISPATCH(find_unary)(function, type);
@@ -193,6 +215,10 @@ TileFunction vector_function(BinaryFunction function, DataType type) {
 }
 
 TileFunction vector_clamp(DataType type) { return HWY_DYNAMIC_DISPATCH(find_clamp)(type); }
+
+TileFunction vector_scaled_quotient(DataType dividend, DataType divisor) {
+  return HWY_DYNAMIC_DISPATCH(find_scaled_quotient)(dividend, divisor);
+}
 
 }  // namespace npu
 #endif
