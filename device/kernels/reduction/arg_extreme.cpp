@@ -13,6 +13,7 @@ Tensor ArgExtreme::launch(Executor& executor, const Operands& in) const {
 
 Tensor launch_arg_extreme(Executor& executor, const ArgExtreme& op, const Tensor& input) {
   const int64_t axis = resolve_axis("axis", op.axis, input.rank());
+  check(!op.refuses_empty_input || input.size() > 0, "input 'data' must not be empty");
   Dims dims = input.dims();
   dims[axis] = 1;
   if (!op.keep_dims) dims.erase(dims.begin() + axis);

@@ -11,6 +11,8 @@ struct ArgExtreme {
   int64_t axis = 0;
   bool keep_dims = true;
   bool last_of_ties = false;
+  // Even if it is empty only along other axes.
+  bool refuses_empty_input = false;
 
   std::string describe() const;
   Tensor launch(Executor& executor, const Operands& in) const;

@@ -9,7 +9,8 @@ Edges parse_arg_extreme(NodeParser& node, bool smallest) {
   const ArgExtreme op{.smallest = smallest,
                       .axis = node.integer("axis", {.fallback = 0}),
                       .keep_dims = node.flag("keepdims", true),
-                      .last_of_ties = node.flag("select_last_index", false, {.since = 12})};
+                      .last_of_ties = node.flag("select_last_index", false, {.since = 12}),
+                      .refuses_empty_input = node.opset() == 11};
   return {node.emit(op, {data}, OPCERT_INT64)};
 }
 
