@@ -8,7 +8,6 @@ namespace {
 
 Tensor launch_find_non_zero(Executor& executor, const Tensor& input) {
   const Tensor positions = executor.allocate(OPCERT_INT64, {{input.size()}});
-  if (input.size() == 0) return positions;
   const Tensor count = executor.allocate(OPCERT_INT64, {});
   executor.queue(FindNonZeroArguments{input, positions, count});
   return positions.rows(0, executor.read_integers(count)[0]);
