@@ -1,8 +1,9 @@
+#include "device/kernels/host/matrix/matmul_kernel.h"
+
 #include <cstring>
 
 #include "device/kernels/host/matrix/gemm.h"
 #include "device/kernels/host/matrix/onednn_call.h"
-#include "device/kernels/matrix/matmul.h"
 
 namespace npu {
 namespace {
@@ -79,30 +80,6 @@ dnnl::memory::desc matrix_layout(const Tensor& matrices, bool transposed) {
   return {dims, dnnl::memory::data_type::f32, steps};
 }
 
-// Without `run`, it only compiles and packs. False if oneDNN does not take the product.
-bool multiply_with_onednn(const MatMulArguments& args, Threads& threads, bool run) {
-  if (!is_for_onednn(args)) return false;
-  OneDnnCall call(threads, args.output, args.depth());
-  const auto a = matrix_layout(args.a, args.transpose_a);
-  const auto b = matrix_layout(args.b, args.transpose_b);
-  const auto output = plain_floats(args.output.dims());
-  const bool packs = args.b.packed != nullptr && args.b.rank() == 2;
-  const dnnl::memory::desc any_b(b.get_dims(), dnnl::memory::data_type::f32, dnnl::memory::format_tag::any);
-  const dnnl::matmul::primitive_desc plan(OneDnnCall::engine(), a, packs ? any_b : b, output,
-                                          OneDnnCall::attributes(), /*allow_empty=*/true);
-  if (!OneDnnCall::is_fast(plan)) return false;
-  const dnnl::matmul primitive(plan);
-  dnnl::memory weights = OneDnnCall::wrap(args.b, b);
-  if (packs) weights = call.packed(args.b, weights, plan.weights_desc());
-  if (run) {
-    call.execute(primitive, plan,
-                 {{DNNL_ARG_SRC, OneDnnCall::wrap(args.a, a)},
-                  {DNNL_ARG_WEIGHTS, weights},
-                  {DNNL_ARG_DST, OneDnnCall::wrap(args.output, output)}});
-  }
-  return true;
-}
-
 void run_matmul(const MatMulArguments& args, Threads& threads) {
   if (!multiply_with_onednn(args, threads, /*run=*/true)) multiply_in_blocks(args, threads);
 }
@@ -114,4 +91,28 @@ void rehearse_matmul(const MatMulArguments& args, Threads& threads) {
 const RegisterHostKernel<run_matmul, rehearse_matmul> kMatMulKernel;
 
 }  // namespace
+
+bool multiply_with_onednn(const MatMulArguments& args, Threads& threads, bool run) {
+  if (!is_for_onednn(args)) return false;
+  OneDnnCall call(threads, args.output, args.depth());
+  const auto a = matrix_layout(args.a, args.transpose_a);
+  const auto b = matrix_layout(args.b, args.transpose_b);
+  const auto output = plain_floats(args.output.dims());
+  const bool packs = args.b.packed != nullptr && args.b.rank() == 2;
+  const dnnl::matmul::primitive_desc plan(OneDnnCall::engine(), a,
+                                          packs ? floats_in_any_layout(b.get_dims()) : b, output,
+                                          OneDnnCall::attributes(), /*allow_empty=*/true);
+  if (!OneDnnCall::is_fast(plan)) return false;
+  const dnnl::matmul primitive(plan);
+  dnnl::memory weights = OneDnnCall::wrap(args.b, b);
+  if (packs) weights = call.packed(args.b, weights, plan.weights_desc());
+  if (!run) return true;
+
+  call.execute(primitive, plan,
+               {{DNNL_ARG_SRC, OneDnnCall::wrap(args.a, a)},
+                {DNNL_ARG_WEIGHTS, weights},
+                {DNNL_ARG_DST, OneDnnCall::wrap(args.output, output)}});
+  return true;
+}
+
 }  // namespace npu

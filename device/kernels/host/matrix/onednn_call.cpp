@@ -47,6 +47,10 @@ dnnl::memory::desc plain_floats(const Dims& dims) {
   return {dims, dnnl::memory::data_type::f32, dense_steps(dims)};
 }
 
+dnnl::memory::desc floats_in_any_layout(const Dims& dims) {
+  return {dims, dnnl::memory::data_type::f32, dnnl::memory::format_tag::any};
+}
+
 OneDnnCall::OneDnnCall(Threads& threads, const Tensor& output, int64_t terms)
     : threads_(threads),
       thread_count_(output.size() * terms < kMinThreadedWork ? 1 : static_cast<int>(threads.thread_count())),

@@ -11,6 +11,8 @@ bool suits_onednn(const Tensor& output, int64_t terms, std::initializer_list<con
 
 // Dense and row-major.
 dnnl::memory::desc plain_floats(const Dims& dims);
+// For the primitive to choose.
+dnnl::memory::desc floats_in_any_layout(const Dims& dims);
 
 // One kernel's use of oneDNN, on the device's threads. Primitives must be made while it exists, since they
 // are planned for its number of threads. oneDNN caches them, so a shape is compiled once.
