@@ -7,8 +7,6 @@
 namespace npu {
 namespace {
 
-bool is_one_value(const Tensor& parameter) { return parameter.rank() <= 1 && parameter.size() == 1; }
-
 [[noreturn]] void refuse_parameter(std::string_view name, const Tensor& parameter, const Tensor& operand) {
   refuse(OPCERT_INVALID, "input '{}' is {}, which does not suit a tensor {}", name,
          dims_text(parameter.dims()), dims_text(operand.dims()));
@@ -18,7 +16,7 @@ bool is_one_value(const Tensor& parameter) { return parameter.rank() <= 1 && par
 
 Tensor aligned_parameter(std::string_view name, const Tensor& parameter, const Tensor& operand,
                          ParameterScope scope) {
-  if (is_one_value(parameter)) return parameter.reshaped({});
+  if (parameter.rank() <= 1 && parameter.size() == 1) return parameter.reshaped({});
   if (scope == ParameterScope::tensor || operand.rank() < 2) refuse_parameter(name, parameter, operand);
   if (scope == ParameterScope::filter) {
     parameter.expect_dims(name, {operand.dim(0)});
@@ -36,7 +34,7 @@ Tensor aligned_parameter(std::string_view name, const Tensor& parameter, const T
 }
 
 Tensor RemoveZeroPoint::launch(Executor& executor, const Operands& in) const {
-  if (in.has(2) && !(is_one_value(in[1]) && is_one_value(in[2]))) in[1].expect_dims(name, in[2].dims());
+  if (in.has(2)) in[1].expect_dims(name, in[2].dims());
   const Tensor zero_point = launch_cast(executor, aligned_parameter(name, in[1], in[0], scope), to);
   return launch_binary(executor, BinaryFunction::sub, launch_cast(executor, in[0], to), zero_point);
 }
@@ -44,12 +42,13 @@ Tensor RemoveZeroPoint::launch(Executor& executor, const Operands& in) const {
 Tensor launch_scaled_to_output(Executor& executor, const Tensor& sums, const Tensor& first_scale,
                                const Tensor& second_scale, const Tensor& y_scale,
                                const Tensor& y_zero_point) {
+  y_zero_point.expect_dims("y_zero_point", y_scale.dims());
   // In double, no combination of the scales overflows or underflows.
   const auto wide = [&](const Tensor& scale) { return launch_cast(executor, scale, OPCERT_DOUBLE); };
   const Tensor unit = launch_binary(executor, BinaryFunction::mul, wide(first_scale), wide(second_scale));
   const Tensor step = wide(aligned_parameter("y_scale", y_scale, sums, ParameterScope::tensor));
   return launch_quantize(executor, sums, launch_binary(executor, BinaryFunction::div, step, unit),
-                         aligned_parameter("y_zero_point", y_zero_point, sums, ParameterScope::tensor));
+                         y_zero_point.reshaped({}));
 }
 
 }  // namespace npu

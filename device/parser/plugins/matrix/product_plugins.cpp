@@ -20,8 +20,9 @@ Edges parse_matmul(NodeParser& node) {
 
 float read_multiplier(NodeParser& node, std::string_view name, DataType type) {
   const float value = node.real(name, {.fallback = 1});
-  if (kIntegers.has(type) && std::trunc(value) != value)
-    refuse(OPCERT_UNSUPPORTED, "attribute '{}' is {}, by which integers cannot be multiplied", name, value);
+  if ((kIntegers.has(type) && std::trunc(value) != value) || (kUnsignedIntegers.has(type) && value < 0))
+    refuse(OPCERT_UNSUPPORTED, "attribute '{}' is {}, by which {} cannot be multiplied", name, value,
+           type_name(type));
   return value;
 }
 
