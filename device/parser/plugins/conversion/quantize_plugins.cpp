@@ -1,3 +1,4 @@
+#include "device/kernels/conversion/dynamic_quantize.h"
 #include "device/kernels/conversion/quantize.h"
 #include "device/parser/plugins/common/lowering.h"
 
@@ -57,9 +58,15 @@ Edges parse_dequantize_linear(NodeParser& node) {
   return {node.emit(Dequantize{to, read_granularity(node)}, {x, scale, zero_point}, to)};
 }
 
+Edges parse_dynamic_quantize_linear(NodeParser& node) {
+  return node.emit_all(DynamicQuantize{}, {node.input("x", {OPCERT_FLOAT})},
+                       {{OPCERT_UINT8}, {OPCERT_FLOAT}, {OPCERT_UINT8}});
+}
+
 const RegisterPlugins kQuantizers({
     {"QuantizeLinear", 10, parse_quantize_linear},
     {"DequantizeLinear", 10, parse_dequantize_linear},
+    {"DynamicQuantizeLinear", 11, parse_dynamic_quantize_linear},
 });
 
 }  // namespace

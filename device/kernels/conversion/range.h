@@ -1,0 +1,21 @@
+#pragma once
+
+#include "device/runtime/op.h"
+
+namespace npu {
+
+// Inputs: the scalars start, limit and delta, of one type: float, double or int64.
+struct Range {
+  std::string describe() const { return "Range"; }
+  Tensor launch(Executor& executor, const Operands& in) const;
+};
+
+// Element i is start + i * delta.
+struct RangeArguments {
+  static constexpr std::string_view kKernel = "Range";
+  Tensor start;
+  Tensor delta;
+  Tensor output;
+};
+
+}  // namespace npu
