@@ -41,6 +41,7 @@ Tensor transform_rows(Executor& executor, const Dft& op, Tensor rows, int64_t le
 int64_t frame_length(Executor& executor, const Operands& in) {
   if (in.has(2)) in[2].expect_rank("window", 1);
   if (!in.has(3)) return in.has(2) ? in[2].dim(0) : in[0].dim(1);
+  in[3].expect_rank("frame_length", 0);
   const int64_t length = read_positive(executor, "frame_length", in[3]);
   if (in.has(2)) in[2].expect_dims("window", {length});
   return length;
@@ -53,6 +54,8 @@ std::string Dft::describe() const { return fmt::format("Dft[inverse={}, onesided
 Tensor Dft::launch(Executor& executor, const Operands& in) const {
   const Tensor& input = in[0];
   expect_signals("input", input);
+  if (in.has(1)) in[1].expect_rank("dft_length", 0);
+  in[2].expect_rank("axis", 0);
   const int64_t axis = resolve_axis("axis", executor.read_integer("axis", in[2]), input.rank());
   check(axis != input.rank() - 1, "'axis' names the last axis, which holds the parts of a number");
   const int64_t parts = input.dim(-1);

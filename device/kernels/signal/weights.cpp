@@ -6,6 +6,7 @@ namespace npu {
 namespace {
 
 int64_t read_count(Executor& executor, std::string_view name, const Tensor& scalar) {
+  scalar.expect_rank(name, 0);
   const int64_t count = executor.read_integer(name, scalar);
   check(count >= 0, "input '{}' is {}, but must not be negative", name, count);
   return count;

@@ -9,8 +9,10 @@ Edges parse_dft(NodeParser& node) {
   const Edge input = node.input("input", kFloats);
   const Edge length = node.optional_input("dft_length", kIndexTypes);
   Edge axis = node.optional_input("axis", {OPCERT_INT64}, {.since = 20});
-  if (!axis.present())
-    axis = node.constant(Dims{node.integer("axis", {.fallback = node.opset() >= 20 ? -2 : 1, .until = 19})});
+  if (!axis.present()) {
+    const int64_t fixed = node.integer("axis", {.fallback = node.opset() >= 20 ? -2 : 1, .until = 19});
+    axis = node.constant(OPCERT_INT64, {}, Dims{fixed});
+  }
   const Dft op{.inverse = node.flag("inverse", false), .onesided = node.flag("onesided", false)};
   const Edge wide = emit_widened(node, input);
   return {emit_cast(node, node.emit(op, {wide, length, axis}, wide.type), input.type)};
