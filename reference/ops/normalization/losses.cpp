@@ -26,7 +26,22 @@ void check_shapes(const Inputs& in) {
             to_text(in.tensor(2).shape()));
 }
 
-std::vector<LossSample> samples_of(const Node& node, const Expected& log_probabilities, const Inputs& in) {
+using LogReader = Bounded (*)(const Expected& log_probabilities, int64_t offset);
+
+Bounded as_stored(const Expected& log_probabilities, int64_t offset) {
+  return log_probabilities.number(offset);
+}
+
+// A port that never stores a logarithm keeps one that the type cannot hold, and a weight or a mean may bring
+// the loss back into range.
+Bounded stored_or_kept_wide(const Expected& log_probabilities, int64_t offset) {
+  Bounded logarithm = log_probabilities.number(offset);
+  if (logarithm.high == -kInfinity) logarithm.include(*log_probabilities.bound(offset));
+  return logarithm;
+}
+
+std::vector<LossSample> samples_of(const Node& node, const Expected& log_probabilities, LogReader read,
+                                   const Inputs& in) {
   const std::vector<int64_t> labels = in.exact(1).integers();
   const int64_t classes = log_probabilities.dim(1);
   std::vector<LossSample> samples;
@@ -36,7 +51,7 @@ std::vector<LossSample> samples_of(const Node& node, const Expected& log_probabi
     require(0 <= label && label < classes, "label {} is not one of the {} classes", label, classes);
     const int64_t per_instance = std::ssize(labels) / log_probabilities.dim(0);
     const int64_t offset = (i / per_instance * classes + label) * per_instance + i % per_instance;
-    samples.push_back({i, log_probabilities.number(offset).negated(),
+    samples.push_back({i, read(log_probabilities, offset).negated(),
                        in.has(2) ? in.tensor(2).number(label) : Bounded::exactly(1)});
   }
   return samples;
@@ -61,10 +76,10 @@ Bounded reduced(const Arithmetic& arithmetic, const std::vector<LossSample>& sam
   return quotient;
 }
 
-Expected loss(const Node& node, const Expected& log_probabilities, const Inputs& in) {
+Expected loss(const Node& node, const Expected& log_probabilities, LogReader read, const Inputs& in) {
   const std::string& reduction = node.one_of("reduction", {"none", "sum", "mean"});
   const Arithmetic arithmetic = node.arithmetic(log_probabilities.type());
-  const std::vector<LossSample> samples = samples_of(node, log_probabilities, in);
+  const std::vector<LossSample> samples = samples_of(node, log_probabilities, read, in);
   Expected result(arithmetic.type(), reduction == "none" ? in.tensor(1).shape() : Shape{});
   if (reduction != "none") {
     result.set(0, reduced(arithmetic, samples, in.has(2), reduction == "mean"));
@@ -80,7 +95,7 @@ Expected loss(const Node& node, const Expected& log_probabilities, const Inputs&
 
 Outputs negative_log_likelihood_loss(const Node& node, const Inputs& in) {
   check_shapes(in);
-  return {loss(node, in.tensor(0), in)};
+  return {loss(node, in.tensor(0), as_stored, in)};
 }
 
 Outputs softmax_cross_entropy_loss(const Node& node, const Inputs& in) {
@@ -88,7 +103,7 @@ Outputs softmax_cross_entropy_loss(const Node& node, const Inputs& in) {
   const Expected& scores = in.tensor(0);
   const Expected log_prob =
       map_softmax_rows(node.arithmetic(scores.type()), scores, {1}, &SoftmaxRow::log_probability);
-  return {loss(node, log_prob, in), log_prob};
+  return {loss(node, log_prob, stored_or_kept_wide, in), log_prob};
 }
 
 const DefineOperators kLosses({
