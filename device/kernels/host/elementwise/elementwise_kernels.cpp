@@ -1,4 +1,5 @@
 #include "device/kernels/elementwise/division.h"
+#include "device/kernels/host/conversion/row_converter.h"
 #include "device/kernels/host/elementwise/tile_functions.h"
 
 namespace npu {
@@ -17,6 +18,17 @@ TileFunction best_function(BinaryFunction function, DataType a, DataType b) {
   return kFloats.has(b) ? integer_to_real_power() : integer_function(function, a);
 }
 
+// For a Pow in float with one exponent for all elements.
+TileFunction fixed_power(const BinaryArguments& args) {
+  const Tensor& exponents = args.b.tensor;
+  if (args.function != BinaryFunction::pow || working_type(args.output.type) != OPCERT_FLOAT ||
+      exponents.size() != 1)
+    return {};
+  double exponent = 0;
+  row_converter(exponents.type, OPCERT_DOUBLE)(elements<void>(exponents), &exponent, 1);
+  return vector_power(exponent);
+}
+
 template <class Word>
 void select_words(const ElementTile& tile) {
   const auto* condition = static_cast<const uint8_t*>(tile.operands[0]);
@@ -33,6 +45,8 @@ void unary_kernel(const UnaryArguments& args, Threads& threads) {
 }
 
 void binary_kernel(const BinaryArguments& args, Threads& threads) {
+  if (const TileFunction power = fixed_power(args); power.run != nullptr)
+    return run_in_tiles(threads, power, {&args.a}, args.output);
   run_in_tiles(threads, best_function(args.function, args.a.tensor.type, args.b.tensor.type),
                {&args.a, &args.b}, args.output);
 }
@@ -48,7 +62,6 @@ void clamp_kernel(const ClampArguments& args, Threads& threads) {
   run_in_tiles(threads, vector_clamp(args.output.type), {&args.x, &args.lowest, &args.highest}, args.output);
 }
 
-// A uint8 quotient is truncated and saturated as Cast stores it.
 void divide_kernel(const DivideArguments& args, Threads& threads) {
   const BroadcastOperand a{args.a, {{args.a.size(), 1}}};
   const BroadcastOperand b{args.b, {{args.b.size(), 1}}};

@@ -15,13 +15,6 @@ TileFunction from_library(Function function) {
   return for_each_element<double>(function, kLibraryCallCost);
 }
 
-double real_power(double base, double exponent) {
-  // Exported normalizations and activations are full of these two.
-  if (exponent == 2) return base * base;
-  if (exponent == 3) return base * base * base;
-  return std::pow(base, exponent);
-}
-
 }  // namespace
 
 TileFunction real_function(UnaryFunction function) {
@@ -68,7 +61,7 @@ TileFunction real_function(UnaryFunction function) {
 TileFunction real_function(BinaryFunction function) {
   switch (function) {
     case BinaryFunction::pow:
-      return for_each_pair<double>([](double a, double b) { return real_power(a, b); }, kLibraryCallCost);
+      return for_each_pair<double>([](double a, double b) { return std::pow(a, b); }, kLibraryCallCost);
     case BinaryFunction::fmod:
       return for_each_pair<double>([](double a, double b) { return std::fmod(a, b); }, kLibraryCallCost);
     default:

@@ -8,6 +8,8 @@ namespace npu {
 // Vectorised, for tensors of this type.
 TileFunction vector_function(UnaryFunction function, DataType type);
 TileFunction vector_function(BinaryFunction function, DataType type);
+// In float, of the base alone.
+TileFunction vector_power(double exponent);
 TileFunction vector_clamp(DataType type);
 // The scale is alpha.
 TileFunction vector_scaled_quotient(DataType dividend, DataType divisor);

@@ -16,6 +16,7 @@ namespace npu::HWY_NAMESPACE {
 // A tile is a whole number of these vectors.
 template <class T>
 using TileTag = hn::CappedTag<T, kTileQuantum>;
+using Floats = hn::Vec<TileTag<float>>;
 
 // Passes as many arguments as the function takes.
 template <class Function, class V>
@@ -56,13 +57,13 @@ void run_lanewise(const ElementTile& shared) {
     const auto b = kOperands > 1 ? hn::LoadU(d, static_cast<const T*>(tile.operands[1]) + i)
                                  : hn::Set(d, tile.parameters.alpha);
     const auto c = kOperands > 2 ? hn::LoadU(d, static_cast<const T*>(tile.operands[2]) + i)
-                                 : hn::Set(d, kOperands == 2 ? tile.parameters.alpha : tile.parameters.beta);
+                                 : hn::Set(d, tile.parameters.beta);
     store_results(d, call_with_first_of<Function>(a, b, c), tile.results, i);
   }
 }
 
-// For a lambda without captures that takes a vector of each operand and then, if it wants them, alpha and
-// beta. It gives a vector, or a mask, which is stored as bools. A uint8_t is a bool.
+// For a lambda without captures that takes a vector of each operand. If there is one operand, it may take
+// alpha and beta as well. It gives a vector, or a mask, which is stored as bools. A uint8_t is a bool.
 template <class T, size_t kOperands, class Function>
 TileFunction lanewise(Function, int64_t cost = 1) {
   using V = hn::Vec<TileTag<T>>;

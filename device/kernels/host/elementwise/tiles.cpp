@@ -12,11 +12,11 @@ namespace {
 
 // Small enough that the tiles of one step stay in the first-level cache.
 constexpr int64_t kTileBytes = 4096;
-// A repeated element is written in blocks of this size, and so may run past the end of its row.
-constexpr int64_t kFillBytes = 32;
+// Short rows are written in blocks of this size, which may run past their ends.
+constexpr int64_t kBlockBytes = 32;
 
 struct TileBuffer {
-  alignas(64) std::array<std::byte, kTileBytes + kFillBytes> bytes;
+  alignas(64) std::array<std::byte, kTileBytes + kBlockBytes> bytes;
 };
 
 int64_t padded_length(int64_t count) { return divide_up(count, kTileQuantum) * kTileQuantum; }
@@ -44,7 +44,18 @@ class RowCursor {
   int64_t offset() const { return offset_; }
   int64_t left_in_row() const { return loops_[0].length - indices_[0]; }
 
-  void next_row() {
+  // How many whole rows follow each other from here at one step, and that step. 1 inside a row.
+  BroadcastLoop rows_ahead() const {
+    if (indices_[0] != 0 || loops_.size() == 1) return {1, 0};
+    return {loops_[1].length - indices_[1], loops_[1].step};
+  }
+
+  // To the start of a row, past at most rows_ahead().
+  void pass_rows(int64_t rows) {
+    if (rows > 1) {
+      indices_[1] += rows - 1;
+      offset_ += (rows - 1) * loops_[1].step;
+    }
     for (size_t i = 0; i < loops_.size(); ++i) {
       if (i > 0 && indices_[i] + 1 < loops_[i].length) {
         ++indices_[i];
@@ -64,20 +75,45 @@ class RowCursor {
 };
 
 template <class Word>
-void gather_tile(const BroadcastOperand& operand, RowCursor& cursor, int64_t count, Word* to) {
-  constexpr int64_t kBlock = kFillBytes / sizeof(Word);
-  const Word* from = elements<Word>(operand.tensor);
-  const bool repeats = operand.loops[0].step == 0;
-  for (int64_t done = 0; done < count; cursor.next_row()) {
-    const int64_t end = std::min(done + cursor.left_in_row(), count);
-    if (repeats) {
-      std::array<Word, kBlock> block;
-      block.fill(from[cursor.offset()]);
-      for (int64_t i = done; i < end; i += kBlock) std::memcpy(to + i, block.data(), kFillBytes);
+constexpr int64_t kWordsPerBlock = kBlockBytes / sizeof(Word);
+
+// Makes a row of `length` copies from one element of each of the rows.
+template <class Word>
+void fill_rows(const Word* from, BroadcastLoop rows, int64_t length, Word* to) {
+  for (int64_t row = 0; row < rows.length; ++row, to += length) {
+    const Word value = from[row * rows.step];
+    for (int64_t i = 0; i < length; i += kWordsPerBlock<Word>)
+      std::fill_n(to + i, kWordsPerBlock<Word>, value);
+  }
+}
+
+// `readable` elements lie at `from`.
+template <class Word>
+void copy_rows(const Word* from, int64_t readable, BroadcastLoop rows, int64_t length, Word* to) {
+  for (int64_t row = 0, at = 0; row < rows.length; ++row, at += rows.step, to += length) {
+    if (length <= kWordsPerBlock<Word> && at + kWordsPerBlock<Word> <= readable) {
+      std::memcpy(to, from + at, kBlockBytes);
     } else {
-      std::copy_n(from + cursor.offset(), end - done, to + done);
+      std::memcpy(to, from + at, length * sizeof(Word));
     }
-    done = end;
+  }
+}
+
+template <class Word>
+void gather_tile(const BroadcastOperand& operand, RowCursor& cursor, int64_t count, Word* to) {
+  const int64_t size = operand.tensor.size();
+  for (int64_t done = 0; done < count;) {
+    const int64_t length = std::min(cursor.left_in_row(), count - done);
+    BroadcastLoop rows = cursor.rows_ahead();
+    rows.length = std::min(rows.length, (count - done) / length);
+    const Word* from = elements<Word>(operand.tensor) + cursor.offset();
+    if (operand.loops[0].step == 0) {
+      fill_rows(from, rows, length, to + done);
+    } else {
+      copy_rows(from, size - cursor.offset(), rows, length, to + done);
+    }
+    done += rows.length * length;
+    cursor.pass_rows(rows.length);
   }
   std::fill(to + count, to + padded_length(count), Word{});
 }

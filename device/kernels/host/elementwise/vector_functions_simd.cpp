@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "device/kernels/host/elementwise/activations-inl.h"
+#include "device/kernels/host/elementwise/pixel_division-inl.h"
 #include "device/kernels/host/elementwise/tile_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -118,7 +119,6 @@ TileFunction clamp_in() {
                             HWY_ATTR { return smaller(larger(x, lowest), highest); });
 }
 
-using Floats = hn::Vec<TileTag<float>>;
 using Bools = hn::Vec<TileTag<uint8_t>>;
 
 HWY_INLINE auto is_true(Bools x) { return hn::Ne(x, hn::Zero(TileTag<uint8_t>())); }
@@ -134,39 +134,6 @@ TileFunction logic(BinaryFunction function) {
     default:
       return {};
   }
-}
-
-// Pixels are common enough to be converted in registers.
-void divide_bytes(const ElementTile& tile) {
-  const TileTag<float> d;
-  const auto* a = static_cast<const uint8_t*>(tile.operands[0]);
-  const auto* b = static_cast<const uint8_t*>(tile.operands[1]);
-  auto* results = static_cast<uint8_t*>(tile.results);
-  for (size_t i = 0, length = tile.length; i < length; i += hn::Lanes(d)) {
-    const Floats quotient = hn::Div(load(d, a + i), load(d, b + i));
-    hn::StoreU(narrow<uint8_t>(d, quotient), hn::Rebind<uint8_t, TileTag<float>>(), results + i);
-  }
-}
-
-HWY_INLINE Floats round_to_half(Floats value) {
-  const TileTag<float> d;
-  return widen(d, narrow<hwy::float16_t>(d, value));
-}
-
-// The order and the precision of the steps are part of the definition of Divide.
-TileFunction find_scaled_quotient(DataType dividend, DataType divisor) {
-  using V = Floats;
-  if (dividend == OPCERT_UINT8 && divisor == OPCERT_UINT8)
-    return lanewise<float, 2>([](V a, V b, V scale)
-                                  HWY_ATTR { return round_to_half(hn::Div(hn::Mul(a, scale), b)); });
-  if (dividend == OPCERT_FLOAT16 && divisor != OPCERT_FLOAT) {
-    return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR {
-      return hn::Div(round_to_half(hn::Mul(a, round_to_half(scale))), b);
-    });
-  }
-  if (element_bytes(divisor) == 2 * element_bytes(dividend))
-    return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR { return hn::Mul(a, hn::Div(scale, b)); });
-  return lanewise<float, 2>([](V a, V b, V scale) HWY_ATTR { return hn::Div(hn::Mul(a, scale), b); });
 }
 
 TileFunction find_unary(UnaryFunction function, DataType type) {
@@ -186,8 +153,16 @@ TileFunction find_binary(BinaryFunction function, DataType type) {
   if (type == OPCERT_BOOL) return logic(function);
   // A quotient of 16-bit integers that is not whole is too far from a whole number to round to it in float.
   const bool divides_in_float = function == BinaryFunction::div && kNarrowIntegers.has(type);
-  if (divides_in_float && type == OPCERT_UINT8) return {divide_bytes, {type, type}, type};
+  if (divides_in_float && type == OPCERT_UINT8)
+    return {divide_pixels<uint8_t, uint8_t, plain_quotient>, {type, type}, type};
   return divides_in_float || kFloats.has(type) ? real_function_in<float>(function) : TileFunction{};
+}
+
+// Exported normalizations and activations are full of these two.
+TileFunction find_power(double exponent) {
+  if (exponent == 2) return lanewise<float, 1>([](Floats x) HWY_ATTR { return hn::Mul(x, x); });
+  if (exponent == 3) return lanewise<float, 1>([](Floats x) HWY_ATTR { return hn::Mul(hn::Mul(x, x), x); });
+  return {};
 }
 
 TileFunction find_clamp(DataType type) {
@@ -203,6 +178,7 @@ namespace npu {
 
 HWY_EXPORT(find_unary);
 HWY_EXPORT(find_binary);
+HWY_EXPORT(find_power);
 HWY_EXPORT(find_clamp);
 HWY_EXPORT(find_scaled_quotient);
 
@@ -213,6 +189,8 @@ TileFunction vector_function(UnaryFunction function, DataType type) {
 TileFunction vector_function(BinaryFunction function, DataType type) {
   return HWY_DYNAMIC_DISPATCH(find_binary)(function, type);
 }
+
+TileFunction vector_power(double exponent) { return HWY_DYNAMIC_DISPATCH(find_power)(exponent); }
 
 TileFunction vector_clamp(DataType type) { return HWY_DYNAMIC_DISPATCH(find_clamp)(type); }
 
