@@ -26,10 +26,10 @@ def test_a_passing_run_writes_the_contracts_files(opcert):
 
 
 def test_an_operator_that_the_port_lacks_is_never_passing(opcert):
-    result = opcert("certify", "--op", "Div,Conv", "--opset", "22", "--type", "float", "--level", "quick")
+    result = opcert("certify", "--op", "Div,Bernoulli", "--opset", "22", "--type", "float", "--level", "quick")
     assert {cell["op"]: cell["status"] for cell in result.report["cells"]} == {
         "Div": "certified",
-        "Conv": "unsupported",
+        "Bernoulli": "unsupported",
     }
 
 

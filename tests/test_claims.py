@@ -31,9 +31,9 @@ def test_declining_a_hard_case_breaks_the_claim_unless_the_claim_says_so(opcert,
 
 
 def test_a_claimed_cell_that_the_port_lacks_is_not_certified(certify):
-    result = certify([DIV, {"op": "Conv", "opsets": "22", "types": "float"}])
+    result = certify([DIV, {"op": "Bernoulli", "opsets": "22", "types": "float"}])
     assert result.status == 1
-    assert "Claimed but unsupported: Conv" in result.stdout
+    assert "Claimed but unsupported: Bernoulli" in result.stdout
 
 
 def test_a_narrow_claim_is_tested_deeply_and_only_within_its_restrictions(opcert, certify):

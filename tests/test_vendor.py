@@ -52,9 +52,8 @@ def test_the_archive_needs_nothing_but_the_c_library(opcert, installed, tmp_path
         outside = [line for line in listing.splitlines() if "=>" in line and str(installed) not in line]
         assert all(re.match(r"\s*lib(c|m|dl|rt|pthread)\.so", line) for line in outside), f"{binary}: {outside}"
     program = installed / "bin" / "opcert"
-    assert (
-        opcert("certify", "--strict", "--level", "quick", "--claim", DEVICE_CLAIM, program=program, env={}).status == 0
-    )
+    selection = ["--claim", DEVICE_CLAIM, "--level", "quick", "--type", "float"]
+    assert opcert("certify", "--strict", *selection, program=program, env={}).status == 0
     case = write_division(tmp_path / "case")
     for port in (["reference"], ["onnxruntime"], ["python:opcert_backends.onnx_reference", "--python", sys.executable]):
         assert opcert("run", case, "--port", *port, program=program, env={}).status == 0

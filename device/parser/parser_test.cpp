@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
-#include <onnx/defs/parser.h>
 
 #include "device/kernels/host/host_backend.h"
-#include "device/parser/model_parser.h"
 #include "device/parser/registry.h"
+#include "device/parser/text_models_test.h"
 
 namespace npu {
 namespace {
@@ -19,14 +18,8 @@ Backend& backend() {
 }
 
 Graph parse(int opset, std::string_view node) {
-  const std::string text = fmt::format(R"(<ir_version: 8, opset_import: ["": {}, "npu": 1]>
-      test (float[1,1,4,4] x, float[1,4] boxes, int64[1] i) => (float y) {{ [mine] y = {} }})",
-                                       opset, node);
-  onnx::ModelProto model;
-  const auto status = onnx::OnnxParser::Parse(model, text.c_str());
-  if (!status.IsOK()) throw std::logic_error(status.ErrorMessage());
-  const std::string bytes = model.SerializeAsString();
-  return parse_model(bytes.data(), bytes.size(), backend()).graph;
+  constexpr std::string_view kHeader = "test (float[1,1,4,4] x, float[1,4] boxes, int64[1] i) => (float y)";
+  return lower_text(opset, fmt::format("{} {{ [mine] y = {} }}", kHeader, node), backend()).graph;
 }
 
 std::string refusal(int opset, std::string_view node, opcert_status status = OPCERT_INVALID) {
