@@ -130,7 +130,8 @@ class NodeParser {
   }
   template <DeviceOp Op>
   Edges emit_all(Op op, Edges inputs, const std::vector<ValueType>& outputs) {
-    Graph::Step step{.description = op.describe(), .inputs = std::move(inputs)};
+    Graph::Step step{.description = op.describe()};
+    step.inputs = std::move(inputs);
     if constexpr (requires { Op::kPacksWeights; }) step.packs_weights = Op::kPacksWeights;
     if constexpr (requires { op.bodies(); }) step.bodies = op.bodies();
     step.launch = [op = std::move(op)](Executor& executor, const Operands& in) {
