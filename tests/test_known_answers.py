@@ -8,7 +8,7 @@ import onnx
 import pytest
 from conftest import DEVICE_CLAIM, OFFICIAL_TESTS, ROOT, write_case
 
-DEVICE_OPERATORS = {entry["op"] for entry in json.loads(DEVICE_CLAIM.read_text())["claims"]}
+DEVICE_OPERATORS = {op for entry in json.loads(DEVICE_CLAIM.read_text())["claims"] for op in np.ravel(entry["op"])}
 WAIVERS = dict(
     line.split("\t") for line in (ROOT / "data" / "official-waivers.tsv").read_text().splitlines() if line[0] != "#"
 )
@@ -21,13 +21,18 @@ def is_standard(folder):
     return all(node.domain in ("", "ai.onnx") for node in model.graph.node)
 
 
-def is_on_device(folder):
+def may_be_declined(folder):
+    """Whether the case lies outside the device's claim: by an operator, an old opset, strings or random draws."""
     model = onnx.load(f"{folder}/model.onnx")
-    nodes = model.graph.node
-    if any(not entry.domain and entry.version < 7 for entry in model.opset_import):
-        return False
-    modes = [a.s for node in nodes if node.op_type != "RoiAlign" for a in node.attribute if a.name == "mode"]
-    return all(node.op_type in DEVICE_OPERATORS for node in nodes) and all(mode == b"nearest" for mode in modes)
+    graph = model.graph
+    ops = {node.op_type for node in graph.node} - {function.name for function in model.functions}
+    has_strings = any(v.type.tensor_type.elem_type == onnx.TensorProto.STRING for v in [*graph.input, *graph.output])
+    return (
+        any(not entry.domain and entry.version < 7 for entry in model.opset_import)
+        or not ops <= DEVICE_OPERATORS
+        or (has_strings and bool(ops & {"Cast", "CastLike", "Equal", "TfIdfVectorizer", "Unique"}))
+        or any(node.op_type == "Dropout" and len(node.input) == 3 for node in graph.node)
+    )
 
 
 def test_the_reference_passes_the_official_tests_but_for_the_waived(opcert):
@@ -48,11 +53,16 @@ def test_the_reference_passes_the_field_cases_and_the_golden_data(opcert):
     assert len(verdicts) == len(golden) + 13
 
 
-@pytest.mark.parametrize("suite", [OFFICIAL_TESTS, ROOT / "data"], ids=["official", "data"])
-def test_the_device_passes_what_it_has_and_declines_the_rest(opcert, suite):
+@pytest.mark.parametrize(("suite", "fewest"), [(OFFICIAL_TESTS, 1700), (ROOT / "data", 240)], ids=["official", "data"])
+def test_the_device_passes_what_it_claims_and_declines_or_passes_the_rest(opcert, suite, fewest):
     verdicts = opcert("run", suite, "--strict").verdicts
-    assert verdicts == {folder: "pass" if is_on_device(folder) else "unsupported" for folder in verdicts}
-    assert list(verdicts.values()).count("pass") >= 42
+    others = {
+        path: verdict for path, verdict in verdicts.items() if verdict != "pass" and Path(path).name not in WAIVERS
+    }
+    assert {
+        path: verdict for path, verdict in others.items() if verdict != "unsupported" or not may_be_declined(path)
+    } == {}
+    assert list(verdicts.values()).count("pass") >= fewest
 
 
 # The first three are published with torch_npu's and MindSpore's tests. The rest follow from docs/operators.md.

@@ -30,7 +30,7 @@ void showValue(const DrawnCase& drawn, std::ostream& out) {
 }
 
 rc::Gen<DrawnCase> cases_of(const Selection& selection, const std::function<bool(Theme)>& wanted) {
-  const Plan plan(select_schemas(selection), Level::standard, 0);
+  const Plan plan(device_claim().within(select_schemas(selection)), Level::standard, 0);
   return [plan, wanted](rc::Random random, int) {
     CaseId id;
     GeneratedCase generated;

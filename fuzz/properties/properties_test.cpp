@@ -59,7 +59,7 @@ TEST_P(EveryOperator, AgreesWithTheReference) {
             });
 }
 
-TEST_P(EveryOperator, GivesTheSameBitsOnOneThreadAndOnMany) {
+TEST(Device, GivesTheSameBitsOnOneThreadAndOnMany) {
   const auto with_threads = [](const char* count) {
     PortSpec spec = own_port("device");
     spec.open.options = {{"threads", count}};
@@ -68,7 +68,8 @@ TEST_P(EveryOperator, GivesTheSameBitsOnOneThreadAndOnMany) {
   PortClient one = with_threads("1");
   PortClient many = with_threads("3");
   // Large cases are slow to draw, so these are few and fixed.
-  const Plan plan(select_schemas({.ops = {GetParam()}, .types = {ElementType::float32, ElementType::uint8}}),
+  const Plan plan(device_claim().within(select_schemas(
+                      {.opsets = {9, 27}, .types = {ElementType::float32, ElementType::int8}})),
                   Level::standard, 2);
   int compared = 0;
   for (uint64_t i = 0; i < plan.size(); ++i) {
@@ -78,7 +79,7 @@ TEST_P(EveryOperator, GivesTheSameBitsOnOneThreadAndOnMany) {
     EXPECT_TRUE(identical(on_device(test, one), on_device(test, many))) << plan[i].text();
     ++compared;
   }
-  EXPECT_GT(compared, 0);
+  EXPECT_GT(compared, 200);
 }
 
 struct Respelling {

@@ -6,6 +6,8 @@
 namespace npu {
 
 Values InertDropout::launch(Executor& executor, const Operands& in) const {
+  if (in.has(1)) in[1].expect_rank("ratio", 0);
+  if (in.has(2)) in[2].expect_rank("training_mode", 0);
   const double ratio = in.has(1) ? executor.read_real("ratio", in[1]) : 0.5;
   if (in.has(2) && executor.read_integer("training_mode", in[2]) != 0) {
     check(ratio >= 0 && ratio < 1, "input 'ratio' is {}, outside [0, 1)", ratio);
