@@ -18,6 +18,7 @@
 namespace npu {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to try the same shapes.
 class Products : public testing::Test {
  protected:
   int64_t between(int64_t lowest, int64_t highest) {
