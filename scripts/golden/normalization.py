@@ -10,17 +10,19 @@ from .case import ONNXRUNTIME, TORCH, Array, Case, Node, floats, noise
 
 # The float that the attribute holds.
 EPSILON = float(np.float32(1e-5))
+# Four float epsilons of a bias of up to 4. A result in which the bias cancels is no more precise than that.
+CANCELLED = 2.0**-19
 
 
 def wide(array: Array) -> torch.Tensor:
     return torch.tensor(array.astype(np.float64))
 
 
-def rounded(name: str, node: Node, *results: torch.Tensor) -> Case:
+def rounded(name: str, node: Node, *results: torch.Tensor, atol: float = 0) -> Case:
     first = node.inputs[0]
     assert isinstance(first, np.ndarray)
     outputs = tuple(result.numpy().astype(first.dtype) for result in results)
-    return Case(name, node, outputs, TORCH, rtol=max(4 * float(np.finfo(first.dtype).eps), 1e-13))
+    return Case(name, node, outputs, TORCH, rtol=max(4 * float(np.finfo(first.dtype).eps), 1e-13), atol=atol)
 
 
 def softmaxes() -> Iterator[Case]:
@@ -66,14 +68,14 @@ def standardizations() -> Iterator[Case]:
     x = noise(8, 2, 4, 3) / 1024
     scale, bias = noise(9, 4), noise(10, 4)
     y = functional.instance_norm(wide(x), weight=wide(scale), bias=wide(bias), eps=EPSILON)
-    yield rounded("instancenorm_where_epsilon_matters", Node("InstanceNormalization", 7, [x, scale, bias]), y)
+    node = Node("InstanceNormalization", 7, [x, scale, bias])
+    yield rounded("instancenorm_where_epsilon_matters", node, y, atol=CANCELLED)
     y = functional.group_norm(wide(x), 2, wide(scale), wide(bias), EPSILON)
-    yield rounded(
-        "groupnorm_where_epsilon_matters", Node("GroupNormalization", 21, [x, scale, bias], {"num_groups": 2}), y
-    )
+    node = Node("GroupNormalization", 21, [x, scale, bias], {"num_groups": 2})
+    yield rounded("groupnorm_where_epsilon_matters", node, y, atol=CANCELLED)
     y = functional.layer_norm(wide(x), (4, 3), eps=EPSILON) * wide(scale)[:, None] + wide(bias[:3])
     node = Node("LayerNormalization", 17, [x, scale[:, None], bias[:3]], {"axis": 1})
-    yield rounded("layernorm_broadcasts_scale_and_bias", node, y)
+    yield rounded("layernorm_broadcasts_scale_and_bias", node, y, atol=CANCELLED)
     large, half_scale = (noise(11, 2, 4) * 200).astype(np.float16), scale.astype(np.float16)
     y = functional.rms_norm(wide(large), [4], wide(half_scale), EPSILON)
     yield rounded("rmsnorm_squares_beyond_float16", Node("RMSNormalization", 23, [large, half_scale]), y)
