@@ -1,16 +1,31 @@
 #include <array>
 
-#include "device/kernels/conversion/cast.h"
+#include "device/kernels/image/resize_filtered.h"
 #include "device/kernels/image/resize_nearest.h"
 #include "device/kernels/image/upsample_nearest.h"
-#include "device/parser/registry.h"
+#include "device/parser/plugins/common/lowering.h"
 
 namespace npu {
 namespace {
 
-void accept_only_nearest(NodeParser& node) {
-  if (node.choice("mode", {"nearest", "linear", {"cubic", {.since = 11}}}) != 0)
-    refuse(OPCERT_UNSUPPORTED, "attribute 'mode': only 'nearest' is implemented");
+// Reads the attributes that say how to sample, each of which is checked in every mode.
+Edge emit_resize(NodeParser& node, const ResizeGeometry& geometry, const Edges& inputs) {
+  enum class Mode { nearest, linear, cubic };
+  const auto mode = node.choice<Mode>("mode", {"nearest", "linear", {"cubic", {.since = 11}}});
+  const auto rounding =
+      node.opset() < 11 ? ResizeNearest::Rounding::floor
+                        : node.choice<ResizeNearest::Rounding>(
+                              "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  const ResizeFilter filter{
+      .is_cubic = mode == Mode::cubic,
+      .cubic_coefficient = node.real("cubic_coeff_a", {.fallback = -0.75F, .since = 11}),
+      .excludes_outside = node.flag("exclude_outside", false, {.since = 11}),
+      .antialias = node.flag("antialias", false, {.since = 18})};
+  const DataType type = inputs[0].type;
+  if (mode == Mode::nearest) return node.emit(ResizeNearest{geometry, rounding}, inputs, type);
+  if (type == OPCERT_BOOL || type == OPCERT_STRING)
+    refuse(OPCERT_UNSUPPORTED, "attribute 'mode': {} elements cannot be interpolated", type_name(type));
+  return node.emit(ResizeFiltered{geometry, filter}, inputs, type);
 }
 
 Edge scales_attribute(NodeParser& node) {
@@ -19,45 +34,36 @@ Edge scales_attribute(NodeParser& node) {
 }
 
 Edges parse_upsample(NodeParser& node) {
-  accept_only_nearest(node);
   const Edge data = node.input("X", kClassicTypes);
   const Edge scales = node.opset() >= 9 ? node.input("scales", {OPCERT_FLOAT}) : scales_attribute(node);
-  return {node.emit(ResizeNearest{.only_enlarges = true}, {data, {}, scales, {}}, data.type)};
+  return {emit_resize(node, {.only_enlarges = true}, {data, {}, scales, {}})};
 }
 
 Edges parse_first_resize(NodeParser& node) {
-  accept_only_nearest(node);
   const Edge data = node.input("X", kClassicTypes);
   const Edge scales = node.input("scales", {OPCERT_FLOAT});
-  return {node.emit(ResizeNearest{}, {data, {}, scales, {}}, data.type)};
+  return {emit_resize(node, {}, {data, {}, scales, {}})};
 }
 
-ResizeNearest resize_attributes(NodeParser& node) {
-  ResizeNearest op;
-  op.mapping = node.choice<ResizeNearest::Mapping>("coordinate_transformation_mode",
-                                                   {"half_pixel",
-                                                    "pytorch_half_pixel",
-                                                    "align_corners",
-                                                    "asymmetric",
-                                                    "tf_crop_and_resize",
-                                                    {"half_pixel_symmetric", {.since = 19}},
-                                                    {"tf_half_pixel_for_nn", {.until = 12}}});
-  op.rounding = node.choice<ResizeNearest::Rounding>(
-      "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
-  op.extrapolation_value = node.real("extrapolation_value", {.fallback = 0});
-  op.axes = node.integers("axes", {.fallback = Dims{}, .since = 18});
-  op.aspect = node.choice<ResizeNearest::Aspect>("keep_aspect_ratio_policy",
-                                                 {"stretch", "not_larger", "not_smaller"}, {.since = 18});
-  // These have no bearing on the nearest mode, and are only checked.
-  node.optional_real("cubic_coeff_a");
-  node.flag("exclude_outside", false);
-  node.flag("antialias", false, {.since = 18});
-  return op;
+ResizeGeometry resize_geometry(NodeParser& node) {
+  ResizeGeometry geometry;
+  geometry.mapping = node.choice<ResizeGeometry::Mapping>("coordinate_transformation_mode",
+                                                          {"half_pixel",
+                                                           "pytorch_half_pixel",
+                                                           "align_corners",
+                                                           "asymmetric",
+                                                           "tf_crop_and_resize",
+                                                           {"half_pixel_symmetric", {.since = 19}},
+                                                           {"tf_half_pixel_for_nn", {.until = 12}}});
+  geometry.extrapolation_value = node.real("extrapolation_value", {.fallback = 0});
+  geometry.axes = node.integers("axes", {.fallback = Dims{}, .since = 18});
+  geometry.aspect = node.choice<ResizeGeometry::Aspect>(
+      "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}, {.since = 18});
+  return geometry;
 }
 
 Edges parse_resize(NodeParser& node) {
-  accept_only_nearest(node);
-  const ResizeNearest op = resize_attributes(node);
+  const ResizeGeometry geometry = resize_geometry(node);
   const auto optional_from_13 = [&](std::string_view name, TypeSet types) {
     return node.opset() >= 13 ? node.optional_input(name, types) : node.input(name, types);
   };
@@ -65,9 +71,9 @@ Edges parse_resize(NodeParser& node) {
   const Edge roi = optional_from_13("roi", kIeeeFloats);
   const Edge scales = optional_from_13("scales", {OPCERT_FLOAT});
   const Edge sizes = node.optional_input("sizes", {OPCERT_INT64});
-  const bool crops = op.mapping == ResizeNearest::Mapping::crop && roi.present();
-  const Edge region = crops ? node.emit(Cast{OPCERT_DOUBLE}, {roi}, OPCERT_DOUBLE) : Edge{};
-  return {node.emit(op, {data, region, scales, sizes}, data.type)};
+  const bool crops = geometry.mapping == ResizeGeometry::Mapping::crop;
+  const Edge region = crops ? emit_cast(node, roi, OPCERT_DOUBLE) : Edge{};
+  return {emit_resize(node, geometry, {data, region, scales, sizes})};
 }
 
 Edges parse_upsample_nearest(NodeParser& node) {
