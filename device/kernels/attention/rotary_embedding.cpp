@@ -1,0 +1,74 @@
+#include "device/kernels/attention/rotary_embedding.h"
+
+#include "device/kernels/attention/heads.h"
+#include "device/kernels/conversion/cast.h"
+#include "device/kernels/elementwise/elementwise.h"
+#include "device/kernels/indexing/gather.h"
+#include "device/kernels/movement/strided_copy.h"
+
+namespace npu {
+namespace {
+
+// One factor for each token and pair, in float, shaped to broadcast over the heads.
+Tensor rotation_factors(Executor& executor, const Operands& in, size_t cache, const Dims& pair_dims) {
+  const std::string_view name = cache == 1 ? "cos_cache" : "sin_cache";
+  Tensor factors = in[cache];
+  factors.expect_rank(name, in.has(3) ? 2 : 3);
+  if (in.has(3)) {
+    in[3].expect_rank("position_ids", 2);
+    factors = launch_gather(executor, factors, in[3], 0);
+  }
+  Dims dims = factors.dims();
+  dims.insert(dims.begin() + (in[0].rank() == 3 ? 2 : 1), 1);
+  check(dims.back() == pair_dims.back() && broadcasts_to(dims, pair_dims),
+        "input '{}' gives factors of {}, which do not suit pairs of {}", name, dims_text(factors.dims()),
+        dims_text(pair_dims));
+  return launch_cast(executor, factors, OPCERT_FLOAT).reshaped(dims);
+}
+
+}  // namespace
+
+std::string RotaryEmbedding::describe() const {
+  return fmt::format("RotaryEmbedding[rotated_size={}, interleaved={}]", rotated_size, interleaved);
+}
+
+Tensor RotaryEmbedding::launch(Executor& executor, const Operands& in) const {
+  check(in[0].rank() != 3 || heads, "attribute 'num_heads' is missing, which an input of rank 3 needs");
+  const Tensor x = in[0].rank() == 3 ? split_heads("X", in[0], *heads) : in[0];
+  x.expect_rank("X", 4);
+  const int64_t size = x.dim(3);
+  const int64_t rotated = rotated_size != 0 ? rotated_size : size;
+  check(size % 2 == 0, "input 'X' has heads of {} features, which is odd", size);
+  check(rotated % 2 == 0 && rotated <= size,
+        "attribute 'rotary_embedding_dim' is {}, but must be even and at most {}", rotated, size);
+  const Dims pair_dims{x.dim(0), x.dim(1), x.dim(2), rotated / 2};
+  const Tensor cos = rotation_factors(executor, in, 1, pair_dims);
+  const Tensor sin = rotation_factors(executor, in, 2, pair_dims);
+  if (x.size() == 0) return in[0];
+
+  const Tensor y = executor.allocate(x.type, {x.dims()});
+  const Dims steps = dense_steps(x.dims());
+  Dims pair_steps = steps;
+  pair_steps.back() = interleaved ? 2 : 1;
+  const int64_t partner = interleaved ? 1 : rotated / 2;
+  const auto load = [&](int64_t offset) {
+    return launch_cast(executor, launch_dense_copy(executor, pair_dims, {x, offset, pair_steps}),
+                       OPCERT_FLOAT);
+  };
+  const Tensor real = load(0);
+  const Tensor imaginary = load(partner);
+  const auto store = [&](int64_t offset, const Tensor& real_factor, BinaryFunction combine,
+                         const Tensor& imaginary_factor) {
+    const Tensor first = launch_binary(executor, BinaryFunction::mul, real, real_factor);
+    const Tensor second = launch_binary(executor, BinaryFunction::mul, imaginary, imaginary_factor);
+    const Tensor part = launch_cast(executor, launch_binary(executor, combine, first, second), x.type);
+    launch_strided_copy(executor, pair_dims, {part, 0, dense_steps(pair_dims)}, {y, offset, pair_steps});
+  };
+  store(0, cos, BinaryFunction::sub, sin);
+  store(partner, sin, BinaryFunction::add, cos);
+  launch_strided_copy(executor, {x.dim(0), x.dim(1), x.dim(2), size - rotated}, {x, rotated, steps},
+                      {y, rotated, steps});
+  return y.reshaped(in[0].dims());
+}
+
+}  // namespace npu
