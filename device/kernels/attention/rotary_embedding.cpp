@@ -9,21 +9,27 @@
 namespace npu {
 namespace {
 
+enum RotaryOperand : size_t { kFeatures, kCosines, kSines, kPositions };
+
 // One factor for each token and pair, in float, shaped to broadcast over the heads.
-Tensor rotation_factors(Executor& executor, const Operands& in, size_t cache, const Dims& pair_dims) {
-  const std::string_view name = cache == 1 ? "cos_cache" : "sin_cache";
-  Tensor factors = in[cache];
-  factors.expect_rank(name, in.has(3) ? 2 : 3);
-  if (in.has(3)) {
-    in[3].expect_rank("position_ids", 2);
-    factors = launch_gather(executor, factors, in[3], 0);
-  }
+Tensor rotation_factors(Executor& executor, const Operands& in, const Tensor& cache, const Dims& pair_dims) {
+  const Tensor factors = in.has(kPositions) ? launch_gather(executor, cache, in[kPositions], 0) : cache;
   Dims dims = factors.dims();
-  dims.insert(dims.begin() + (in[0].rank() == 3 ? 2 : 1), 1);
+  dims.insert(dims.begin() + (in[kFeatures].rank() == 3 ? 2 : 1), 1);
   check(dims.back() == pair_dims.back() && broadcasts_to(dims, pair_dims),
-        "input '{}' gives factors of {}, which do not suit pairs of {}", name, dims_text(factors.dims()),
+        "input 'cos_cache' gives factors of {}, which do not suit pairs of {}", dims_text(factors.dims()),
         dims_text(pair_dims));
   return launch_cast(executor, factors, OPCERT_FLOAT).reshaped(dims);
+}
+
+// Checks the inputs' ranks, and views X with an axis of heads.
+Tensor features_by_heads(const RotaryEmbedding& op, const Operands& in) {
+  in[kCosines].expect_rank("cos_cache", in.has(kPositions) ? 2 : 3);
+  in[kSines].expect_dims("sin_cache", in[kCosines].dims());
+  if (in.has(kPositions)) in[kPositions].expect_rank("position_ids", 2);
+  if (in[kFeatures].rank() == 4) return in[kFeatures];
+  check(op.heads.has_value(), "attribute 'num_heads' is missing, and input 'X' has not rank 4");
+  return split_heads("X", in[kFeatures], *op.heads);
 }
 
 }  // namespace
@@ -33,18 +39,16 @@ std::string RotaryEmbedding::describe() const {
 }
 
 Tensor RotaryEmbedding::launch(Executor& executor, const Operands& in) const {
-  check(in[0].rank() != 3 || heads, "attribute 'num_heads' is missing, which an input of rank 3 needs");
-  const Tensor x = in[0].rank() == 3 ? split_heads("X", in[0], *heads) : in[0];
-  x.expect_rank("X", 4);
+  const Tensor x = features_by_heads(*this, in);
   const int64_t size = x.dim(3);
   const int64_t rotated = rotated_size != 0 ? rotated_size : size;
   check(size % 2 == 0, "input 'X' has heads of {} features, which is odd", size);
   check(rotated % 2 == 0 && rotated <= size,
         "attribute 'rotary_embedding_dim' is {}, but must be even and at most {}", rotated, size);
   const Dims pair_dims{x.dim(0), x.dim(1), x.dim(2), rotated / 2};
-  const Tensor cos = rotation_factors(executor, in, 1, pair_dims);
-  const Tensor sin = rotation_factors(executor, in, 2, pair_dims);
-  if (x.size() == 0) return in[0];
+  const Tensor cos = rotation_factors(executor, in, in[kCosines], pair_dims);
+  const Tensor sin = rotation_factors(executor, in, in[kSines], pair_dims);
+  if (x.size() == 0) return in[kFeatures];
 
   const Tensor y = executor.allocate(x.type, {x.dims()});
   const Dims steps = dense_steps(x.dims());
@@ -68,7 +72,7 @@ Tensor RotaryEmbedding::launch(Executor& executor, const Operands& in) const {
   store(partner, sin, BinaryFunction::add, cos);
   launch_strided_copy(executor, {x.dim(0), x.dim(1), x.dim(2), size - rotated}, {x, rotated, steps},
                       {y, rotated, steps});
-  return y.reshaped(in[0].dims());
+  return y.reshaped(in[kFeatures].dims());
 }
 
 }  // namespace npu

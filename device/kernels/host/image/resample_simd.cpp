@@ -66,14 +66,12 @@ int64_t blend_column_vectors(const TapTable& table, const float* row, int64_t le
 }
 
 template <class T>
-void round_and_clamp(T* row, int64_t count, T lowest, T highest) {
+void round_row(T* row, int64_t count) {
   const hn::ScalableTag<T> d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
   int64_t x = 0;
-  for (; x + lanes <= count; x += lanes)
-    hn::StoreU(hn::Clamp(hn::Round(hn::LoadU(d, row + x)), hn::Set(d, lowest), hn::Set(d, highest)), d,
-               row + x);
-  for (; x < count; ++x) row[x] = std::clamp(std::nearbyint(row[x]), lowest, highest);
+  for (; x + lanes <= count; x += lanes) hn::StoreU(hn::Round(hn::LoadU(d, row + x)), d, row + x);
+  for (; x < count; ++x) row[x] = std::nearbyint(row[x]);
 }
 
 }  // namespace
@@ -105,7 +103,11 @@ class RowResampler {
     if (args_.rows) blend_rows(*args_.rows, row, args_.columns ? blended_.data() : sums);
     if (args_.columns) blend_columns(*args_.columns, args_.rows ? blended_.data() : input_row(row), sums);
     if (sums_.empty()) return;
-    if (kIntegers.has(args_.output.type)) fit_integers();
+    if (kIntegers.has(args_.output.type)) {
+      // The conversion saturates, but would truncate.
+      HWY_EXPORT_T(RoundRow, round_row<T>);
+      HWY_DYNAMIC_DISPATCH_T(RoundRow)(sums, out_length_);
+    }
     narrow_(sums, elements<char>(args_.output) + row * out_length_ * element_bytes(args_.output.type),
             out_length_);
   }
@@ -147,14 +149,6 @@ class RowResampler {
       }
       sums[x] = sum;
     }
-  }
-
-  void fit_integers() {
-    HWY_EXPORT_T(RoundAndClamp, round_and_clamp<T>);
-    const bool is_signed = kSignedIntegers.has(args_.output.type);
-    const T beyond = std::ldexp(T{1}, 8 * element_bytes(args_.output.type) - (is_signed ? 1 : 0));
-    HWY_DYNAMIC_DISPATCH_T(RoundAndClamp)(sums_.data(), out_length_, is_signed ? -beyond : 0,
-                                          std::floor(std::nextafter(beyond, T{0})));
   }
 
   const ResampleArguments& args_;
