@@ -54,8 +54,8 @@ Tensor launch_deformed_images(Executor& executor, const DeformConv& op, const Op
   }
   const int64_t filters = in[kWeights].dim(0) / op.groups;
   const int64_t depth = in[kWeights].dim(1) * taps;
-  const Tensor products = launch_matmul(executor, in[kWeights].reshaped({op.groups, filters, depth}),
-                                        columns.reshaped({count, op.groups, depth, windows}));
+  Tensor products = launch_matmul(executor, in[kWeights].reshaped({op.groups, filters, depth}),
+                                  columns.reshaped({count, op.groups, depth, windows}));
   if (!in.has(kBias)) return products;
   return launch_binary(executor, BinaryFunction::add, products, in[kBias].reshaped({op.groups, filters, 1}));
 }
