@@ -1,9 +1,16 @@
 add_subdirectory(worker)
 
 opcert_library(opcert_conformance
-  FOLDERS cases report runner settings shrink stored
+  FOLDERS cases model report runner settings shrink stored
   PUBLIC opcert_reference opcert_worker_core opcert_json Threads::Threads
-  PRIVATE indicators::indicators ${LEPTONICA_LIBRARY})
+  PRIVATE indicators::indicators OpenSSL::Crypto ${LEPTONICA_LIBRARY})
+
+# The certificate's page is written in its own languages, and compiled in as text.
+foreach(part html css js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/report.${part})
+  file(READ report/page/report.${part} page_${part})
+endforeach()
+configure_file(report/page/page_parts.h.in "${PROJECT_BINARY_DIR}/include/generated/page_parts.h" @ONLY)
 
 opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})

@@ -45,15 +45,10 @@ int64_t Case::element_count() const {
   return count;
 }
 
-std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& profile) {
+Case case_with_expectation(Model model, Values inputs, const Profile& profile) {
   Case test{.model = std::move(model), .inputs = std::move(inputs)};
-  try {
-    const ElementLimit limit(kMaxGeneratedElements);
-    test.expected = evaluate(test.model, test.inputs, profile);
-  } catch (const NoExpectation&) {
-    return std::nullopt;
-  }
-  if (!test.expected.unfair.empty()) return std::nullopt;
+  test.expected = evaluate(test.model, test.inputs, profile);
+  if (!test.expected.unfair.empty()) throw NoExpectation(test.expected.unfair);
   declare_inputs(test.model, test.inputs);
   for (size_t i = 0; i < test.model.outputs.size(); ++i)
     declare_output(test.model.outputs[i].type, test.expected.outputs[i]);
@@ -61,11 +56,26 @@ std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& p
   return test;
 }
 
+std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& profile) {
+  try {
+    const ElementLimit limit(kMaxGeneratedElements);
+    return case_with_expectation(std::move(model), std::move(inputs), profile);
+  } catch (const NoExpectation&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<Case> draw_case(const CaseId& id, Choices& choices, const Profile& profile) {
   const bool invalid = id.theme == Theme::invalid;
   Draft draft(*id.schema, id.opset, id.type, invalid ? Theme::basic : id.theme, choices);
-  find_generator(*id.schema)->generate(draft);
-  draft.finish();
+  if (id.chain != nullptr) {
+    ChainDraft chain(draft);
+    id.chain->generate(chain);
+    chain.finish();
+  } else {
+    find_generator(*id.schema)->generate(draft);
+    draft.finish();
+  }
   auto valid = make_valid_case(std::move(draft.model), std::move(draft.inputs), profile);
   return valid && invalid ? spoil(draft, *valid, choices) : std::move(valid);
 }

@@ -27,11 +27,14 @@ struct Case {
   int64_t element_count() const;
 };
 
-// Declares the model's inputs and outputs, and works out the expectation. Nothing if the reference has none,
-// or finds the case unfair. Throws InvalidModel.
+// Declares the model's inputs and outputs, and works out the expectation. Throws InvalidModel, or
+// NoExpectation if the reference has none or finds the case unfair.
+Case case_with_expectation(Model model, Values inputs, const Profile& profile);
+
+// The same for a case of the size that generators make. Nothing in place of NoExpectation.
 std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& profile);
 
-// Runs the operator's generator once. Nothing if the choices lead to no fair case.
+// Runs the operator's or the chain's generator once. Nothing if the choices lead to no fair case.
 std::optional<Case> draw_case(const CaseId& id, Choices& choices, const Profile& profile);
 
 struct GeneratedCase {

@@ -30,9 +30,17 @@ uint64_t number_after(std::string_view prefix, std::string_view part, std::strin
 
 std::string_view name_of(Theme theme) { return kThemeNames.at(static_cast<size_t>(theme)); }
 
+std::string CaseId::name() const {
+  return chain != nullptr ? chain->name : qualified_name(schema->domain, schema->name);
+}
+
+int CaseId::generator_version() const {
+  return chain != nullptr ? chain->version : find_generator(*schema)->version;
+}
+
 std::string CaseId::text() const {
-  return fmt::format("{}-{}-{}-{}-{}-s{}-g{}", qualified_name(schema->domain, schema->name), opset,
-                     type.name(), name_of(theme), ordinal, seed, find_generator(*schema)->version);
+  return fmt::format("{}-{}-{}-{}-{}-s{}-g{}", name(), opset, type.name(), name_of(theme), ordinal, seed,
+                     generator_version());
 }
 
 CaseId CaseId::parse(std::string_view text) {
@@ -42,29 +50,33 @@ CaseId CaseId::parse(std::string_view text) {
 
   CaseId id{.opset = static_cast<int64_t>(number_after("", parts[1], text)),
             .ordinal = number_after("", parts[4], text),
-            .seed = number_after("s", parts[5], text)};
+            .seed = number_after("s", parts[5], text),
+            .chain = find_chain(parts[0])};
   const size_t dot = parts[0].rfind('.');
   const bool has_domain = dot != std::string_view::npos;
-  id.schema = schema_in_force(has_domain ? parts[0].substr(0, dot) : kOnnxDomain,
-                              parts[0].substr(has_domain ? dot + 1 : 0), id.opset);
+  const std::string_view op = id.chain != nullptr ? parts[0].substr(0, parts[0].find('+'))
+                                                  : parts[0].substr(has_domain ? dot + 1 : 0);
+  id.schema = schema_in_force(has_domain ? parts[0].substr(0, dot) : kOnnxDomain, op, id.opset);
   const Generator* generator = id.schema == nullptr ? nullptr : find_generator(*id.schema);
   if (generator == nullptr)
     refuse(text, fmt::format("there are no cases for {} at opset {}", parts[0], id.opset));
 
-  const std::vector<CellType> types = id.schema->cell_types();
+  const std::vector<CellType> types =
+      id.chain != nullptr ? id.chain->types_at(id.opset) : id.schema->cell_types();
   const auto type = std::ranges::find(types, parts[2], &CellType::name);
   if (type == types.end())
     refuse(text, fmt::format("{} does not take '{}' at opset {}", parts[0], parts[2], id.opset));
   id.type = *type;
   id.theme = static_cast<Theme>(std::ranges::find(kThemeNames, parts[3]) - kThemeNames.begin());
-  if (id.theme != Theme::basic && id.theme != Theme::invalid &&
-      std::ranges::count(generator->themes, id.theme) == 0) {
+  const bool is_operators_theme =
+      id.theme == Theme::invalid || std::ranges::count(generator->themes, id.theme) > 0;
+  if (id.theme != Theme::basic && (id.chain != nullptr || !is_operators_theme)) {
     refuse(text, fmt::format("{} has no '{}' cases", parts[0], parts[3]));
   }
-  if (std::cmp_not_equal(number_after("g", parts[6], text), generator->version)) {
+  if (std::cmp_not_equal(number_after("g", parts[6], text), id.generator_version())) {
     raise<InputError>(
         "'{}' is from another version of the generator, which is now g{}; replay the case's saved folder",
-        text, generator->version);
+        text, id.generator_version());
   }
   return id;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "conformance/cases/draft.h"
+#include "conformance/cases/chain.h"
 
 namespace opcert {
 
@@ -16,6 +16,12 @@ struct CaseId {
   Theme theme = Theme::basic;
   uint64_t ordinal = 0;
   uint64_t seed = 0;
+  // For a chain, whose first operator the schema then is.
+  const Chain* chain = nullptr;
+
+  // The operator with its domain, or the chain.
+  std::string name() const;
+  int generator_version() const;
 
   // "Div-14-float-tails-3-s1-g1": operator, opset, type, theme, ordinal, seed, generator version.
   std::string text() const;

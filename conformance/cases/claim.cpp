@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "conformance/cases/single_node.h"
+
 namespace opcert {
 namespace {
 
@@ -75,10 +77,44 @@ std::vector<SelectedSchema> Claim::within(const std::vector<SelectedSchema>& sel
   return claimed;
 }
 
-bool Claim::covers(const CaseId& id, const Case& test) const {
+bool Claim::may_cover(const CaseId& chain) const {
+  return std::ranges::all_of(chain.chain->operators(), [&](const std::string& op) {
+    const Schema& schema = *schema_in_force(kOnnxDomain, op, chain.opset);
+    const bool takes_the_type = std::ranges::count(schema.cell_types(), chain.type) > 0;
+    return std::ranges::any_of(entries_, [&](const Entry& entry) {
+      return entry.cells.has_op(kOnnxDomain, op) && entry.cells.has_opset(chain.opset) &&
+             (!takes_the_type || entry.cells.has_type(&schema, chain.type));
+    });
+  });
+}
+
+bool Claim::covers_node(const Schema& schema, int64_t opset, const CellType& type, const Case& test) const {
   return std::ranges::any_of(entries_, [&](const Entry& entry) {
-    return has_cell(entry, *id.schema, id.opset, id.type) &&
-           (test.defect || entry.restrictions.allow(test, *id.schema));
+    return has_cell(entry, schema, opset, type) && (test.defect || entry.restrictions.allow(test, schema));
+  });
+}
+
+bool Claim::covers(const CaseId& id, const Case& test) const {
+  if (id.chain == nullptr) return covers_node(*id.schema, id.opset, id.type, test);
+  std::map<std::string, Value> values;
+  for (size_t i = 0; i < test.inputs.size(); ++i) values[test.model.inputs[i].name] = test.inputs[i];
+  return std::ranges::all_of(test.model.nodes, [&](const GraphNode& node) {
+    Model model = model_of_node(test.model, node);
+    Values inputs;
+    for (const std::string& name : names_read_by(node)) {
+      if (test.model.initializers.contains(name)) {
+        model.initializers[name] = test.model.initializers.at(name);
+      } else {
+        model.inputs.push_back({.name = name});
+        inputs.push_back(values.at(name));
+      }
+    }
+    const auto alone = make_valid_case(std::move(model), std::move(inputs), {});
+    if (!alone) return false;
+    values[node.outputs[0]] = nominal_values(alone->expected.outputs)[0];
+    const Schema& schema = *schema_in_force(node.domain, node.op_type, id.opset);
+    return covers_node(schema, id.opset, cell_type_of(node, alone->model).value_or(schema.cell_types().at(0)),
+                       *alone);
   });
 }
 

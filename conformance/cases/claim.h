@@ -38,10 +38,16 @@ class Claim {
   // The claimed part of a selection.
   std::vector<SelectedSchema> within(const std::vector<SelectedSchema>& selected) const;
 
-  // Whether an entry has the case's cell and allows the case. No restriction excuses an invalid model.
+  // Whether it has all of a chain's operators at that opset. Only a case can tell more.
+  bool may_cover(const CaseId& chain) const;
+
+  // Whether an entry has the case's cell and allows the case. No restriction excuses an invalid model. A
+  // chain is covered if each of its nodes is.
   bool covers(const CaseId& id, const Case& test) const;
 
  private:
+  bool covers_node(const Schema& schema, int64_t opset, const CellType& type, const Case& test) const;
+
   std::vector<Entry> entries_;
 };
 

@@ -67,6 +67,7 @@ void Selection::add_ops(std::string_view list) {
     names.insert(
         {schema.name, qualified_name(schema.domain, schema.name), schema.domain + "." + schema.name});
   }
+  for (const Chain& chain : all_chains()) names.insert(chain.name);
   for (const std::string_view name : list_items(list)) {
     if (!names.contains(std::string(name))) {
       raise<InputError>("there is no operator '{}'{}", name, suggestion(name, {names.begin(), names.end()}));
@@ -131,7 +132,36 @@ std::vector<SelectedSchema> select_schemas(const Selection& selection) {
   return selected;
 }
 
-Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed) {
+std::vector<CaseId> select_chains(const Selection& selection,
+                                  const std::function<bool(const CaseId&)>& is_wanted) {
+  std::vector<CaseId> series;
+  for (const Chain& chain : all_chains()) {
+    const std::vector<std::string> ops = chain.operators();
+    if (!selection.ops.contains(chain.name) &&
+        !std::ranges::all_of(ops, [&](const std::string& op) { return selection.has_op(kOnnxDomain, op); }))
+      continue;
+    std::map<ElementType, std::vector<CaseId>> by_type;
+    for (int64_t opset = kFirstChainOpset; opset <= newest_onnx_opset(); ++opset) {
+      for (const CellType& type :
+           selection.has_opset(opset) ? chain.types_at(opset) : std::vector<CellType>()) {
+        const CaseId id{.schema = schema_in_force(kOnnxDomain, ops[0], opset),
+                        .opset = opset,
+                        .type = type,
+                        .chain = &chain};
+        if (selection.has_type(nullptr, type) && (!is_wanted || is_wanted(id)))
+          by_type[type.element].push_back(id);
+      }
+    }
+    for (const auto& [type, ids] : by_type) {
+      series.push_back(ids.front());
+      if (ids.size() > 1) series.push_back(ids.back());
+    }
+  }
+  return series;
+}
+
+Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed,
+           const std::vector<CaseId>& chains) {
   for (const auto& [schema, opsets, types] : schemas) {
     const Generator* generator = find_generator(*schema);
     if (generator == nullptr) continue;
@@ -153,6 +183,16 @@ Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t see
       }
     }
   }
+  for (CaseId id : chains) {
+    id.seed = seed;
+    add(id, level == Level::quick ? 6 : level == Level::standard ? 48 : 384);
+  }
+}
+
+std::string Plan::outline() const {
+  std::string text = std::to_string(size_);
+  for (const Series& series : series_) text += fmt::format("\n{} {}", series.first_index, series.id.text());
+  return text;
 }
 
 void Plan::add(const CaseId& first, uint64_t count) {

@@ -39,15 +39,23 @@ struct SelectedSchema {
 
 std::vector<SelectedSchema> select_schemas(const Selection& selection);
 
+// The first case of each series of chains: those that the selection names, or whose operators it all has, at
+// the oldest and the newest opset that suit. `is_wanted` can narrow that.
+std::vector<CaseId> select_chains(const Selection& selection,
+                                  const std::function<bool(const CaseId&)>& is_wanted = {});
+
 enum class Level { quick, standard, thorough };
 
 // The generated cases of a run, in order. A higher level has all the cases of a lower one.
 class Plan {
  public:
-  Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed);
+  Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t seed,
+       const std::vector<CaseId>& chains = {});
 
   uint64_t size() const { return size_; }
   CaseId operator[](uint64_t index) const;
+  // Differs between two plans that name different cases.
+  std::string outline() const;
 
  private:
   struct Series {

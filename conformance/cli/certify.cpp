@@ -2,8 +2,10 @@
 #include <chrono>
 #include <random>
 
+#include "conformance/cli/certify_model.h"
 #include "conformance/cli/session.h"
 #include "conformance/runner/generated.h"
+#include "conformance/runner/reproducing.h"
 #include "conformance/settings/claim_file.h"
 #include "reference/values/files.h"
 
@@ -26,19 +28,33 @@ struct Scope {
 };
 
 Scope scope_of(const Options& options, Level level, uint64_t seed) {
-  std::vector<SelectedSchema> schemas = select_schemas(selection_of(options));
-  if (schemas.empty())
+  const Selection selection = selection_of(options);
+  std::vector<SelectedSchema> schemas = select_schemas(selection);
+  std::vector<CaseId> chains = options.no_chains ? std::vector<CaseId>() : select_chains(selection);
+  if (schemas.empty() && chains.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type (see opcert list)");
   std::optional<Claim> claim;
   if (!options.claim.empty()) {
     schemas = claim.emplace(read_claim(options.claim)).within(schemas);
-    if (schemas.empty())
+    if (!chains.empty())
+      chains = select_chains(selection, [&](const CaseId& id) { return claim->may_cover(id); });
+    if (schemas.empty() && chains.empty())
       raise<InputError>("nothing is selected: {} claims nothing in the selection", options.claim.string());
   }
-  Plan plan(schemas, level, seed);
+  Plan plan(schemas, level, seed, chains);
   if (plan.size() == 0)
     raise<InputError>("nothing is selected: there are no cases for these operators (see opcert list)");
   return {std::move(schemas), std::move(claim), std::move(plan)};
+}
+
+std::map<std::string, int64_t> cells_left_out(const std::vector<CellKey>& selected) {
+  std::map<std::string, int64_t> counts;
+  for (const auto& [schema, opsets, types] : select_schemas({})) {
+    if (!schema->deprecated) counts[qualified_name(schema->domain, schema->name)] += std::ssize(types);
+  }
+  for (const CellKey& cell : selected) --counts[qualified_name(cell.domain, cell.op)];
+  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+  return counts;
 }
 
 void describe_scope(const Scope& scope, RunHeader& header) {
@@ -47,6 +63,7 @@ void describe_scope(const Scope& scope, RunHeader& header) {
     for (const CellType& type : types)
       header.cells.push_back({schema->domain, schema->name, schema->since_version, type.name()});
   }
+  header.left_out = cells_left_out(header.cells);
   if (!scope.claim) return;
   for (const Claim::Entry& entry : scope.claim->entries()) {
     const auto names_it = [&](const SelectedSchema& s) {
@@ -58,14 +75,14 @@ void describe_scope(const Scope& scope, RunHeader& header) {
 
 struct Draws {
   std::function<std::optional<CaseId>(uint64_t index)> id_at;
-  std::function<double(uint64_t done)> fraction_done;
+  uint64_t count;
   int tries_within_claim;
+  std::function<double()> fraction_done;
 };
 
 Summary run_draws(Session& session, const Options& options, const Scope& scope, const Draws& draws) {
   describe_scope(scope, session.header());
   const Claim* claim = scope.claim ? &*scope.claim : nullptr;
-  if (!options.out.empty()) remove_reproducers(options.out);
   const auto produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
     auto id = draws.id_at(index);
     if (!id) return std::nullopt;
@@ -76,10 +93,11 @@ Summary run_draws(Session& session, const Options& options, const Scope& scope, 
   };
   const auto review = [&](CaseRecord& record, const Summary& before, size_t job) {
     if (options.no_shrink || !deserves_reproducer(record, before.finding_like(record))) return;
-    record.reproducer = make_reproducer(CaseId::parse(record.id), record.outcome, session.port(job),
-                                        session.standard(), claim, options.out);
+    record.reproducer = Reproducing{session.port(job), session.standard(), options.out}.generated(
+        CaseId::parse(record.id), record.outcome, claim);
   };
-  return session.run({produce, draws.fraction_done, review});
+  return session.run(
+      {draws.count, produce, review, draws.fraction_done, [&] { return scope.plan.outline(); }});
 }
 
 void check_claim_can_be_written(const Options& options) {
@@ -95,6 +113,7 @@ void check_claim_can_be_written(const Options& options) {
 }  // namespace
 
 int certify_command(const Options& options) {
+  if (!options.model.empty()) return certify_model(options);
   if (!options.claim_to_write.empty()) check_claim_can_be_written(options);
   const Scope scope = scope_of(options, level_of(options), seed_of(options));
   const Shard shard(options.shard);
@@ -105,13 +124,8 @@ int certify_command(const Options& options) {
   Session session(options, "certify", std::min<uint64_t>(options.jobs, count));
   session.header().level = options.level;
   session.header().seed = std::to_string(seed_of(options));
-  const auto id_at = [&](uint64_t index) {
-    return index < count ? std::optional(scope.plan[shard[index]]) : std::nullopt;
-  };
-  const auto fraction_done = [&](uint64_t done) {
-    return static_cast<double>(done) / static_cast<double>(count);
-  };
-  const Summary summary = run_draws(session, options, scope, {id_at, fraction_done, kTriesWithinClaim});
+  const auto id_at = [&](uint64_t index) { return scope.plan[index]; };
+  const Summary summary = run_draws(session, options, scope, {id_at, scope.plan.size(), kTriesWithinClaim});
   if (!options.claim_to_write.empty()) write_file(options.claim_to_write, first_claim(summary));
   return exit_status(summary);
 }
@@ -124,16 +138,16 @@ int fuzz_command(const Options& options) {
   Session session(options, "fuzz", options.jobs);
   session.header().seed = std::to_string(seed);
   const auto start = Clock::now();
-  const auto fraction_done = [&](uint64_t) {
+  const auto fraction_done = [&] {
     return std::chrono::duration<double>(Clock::now() - start).count() / options.seconds;
   };
   const auto id_at = [&](uint64_t index) -> std::optional<CaseId> {
-    if (index > 0 && fraction_done(index) >= 1) return std::nullopt;
+    if (index > 0 && fraction_done() >= 1) return std::nullopt;
     CaseId id = scope.plan[mix(seed, index) % scope.plan.size()];
     id.ordinal = index;
     return id;
   };
-  return exit_status(run_draws(session, options, scope, {id_at, fraction_done, 1}));
+  return exit_status(run_draws(session, options, scope, {id_at, INT64_MAX, 1, fraction_done}));
 }
 
 }  // namespace opcert

@@ -9,9 +9,12 @@ namespace opcert {
 
 int list_command(const Options& options) {
   const auto schemas = select_schemas(selection_of(options));
-  if (schemas.empty()) raise<InputError>("nothing is selected: no operator has such an opset and type");
+  const std::vector<CaseId> chains =
+      options.no_chains ? std::vector<CaseId>() : select_chains(selection_of(options));
+  if (schemas.empty() && chains.empty())
+    raise<InputError>("nothing is selected: no operator has such an opset and type");
   if (options.list_cases) {
-    const Plan plan(schemas, level_of(options), seed_of(options));
+    const Plan plan(schemas, level_of(options), seed_of(options), chains);
     if (plan.size() == 0) raise<InputError>("nothing is selected: there are no cases for these operators");
     for (uint64_t i = 0; i < plan.size(); ++i) fmt::print("{}\n", plan[i].text());
     return 0;
@@ -35,6 +38,22 @@ int list_command(const Options& options) {
                                       : "untested",
                     schema.deprecated ? "(deprecated, so no valid model has it)"
                                       : fmt::format("{}", fmt::join(types, ","))});
+  }
+  for (const Chain& chain : all_chains()) {
+    std::vector<CaseId> own;
+    std::set<int64_t> opsets;
+    std::set<std::string> types;
+    for (const CaseId& id : chains) {
+      if (id.chain != &chain) continue;
+      own.push_back(id);
+      opsets.insert(id.opset);
+      types.insert(id.type.name());
+    }
+    const uint64_t count = Plan({}, level_of(options), seed_of(options), own).size();
+    cases += count;
+    if (count > 0)
+      rows.push_back({chain.name, "chain", ranges_text(opsets), std::to_string(count),
+                      fmt::to_string(fmt::join(types, ","))});
   }
   fmt::print("{}\n{} cases at level {} in {} cells; {} cells have no cases\n", table_text(rows, {0, 2, 4}),
              cases, options.level, covered_cells, untested_cells);

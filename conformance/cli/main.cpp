@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 
 #include "conformance/cli/options.h"
@@ -106,17 +107,43 @@ void add_claim_option(CLI::App& command, Options& options) {
       ->type_name("FILE");
 }
 
+void add_chains_option(CLI::App& command, Options& options) {
+  command.add_flag("--no-chains", options.no_chains,
+                   "Single nodes only, without the chains of selected operators");
+}
+
+CLI::Option* add_model_options(CLI::App& command, Options& options, const std::string& help) {
+  CLI::Option* model = command.add_option("--model", options.model, help)->type_name("FILE");
+  add_repeatable(command, "--dim", options.dims, "NAME=N",
+                 "The length of an open dimension of its inputs; repeatable")
+      ->needs(model);
+  return model;
+}
+
 void add_jobs_option(CLI::App& command, Options& options) {
   command.add_option("-j,--jobs", options.jobs, "Workers (default: one for each core)")
       ->type_name("N")
       ->transform(from_to(1, 256));
 }
 
+void add_out_option(CLI::App& command, Options& options) {
+  command.add_option("--out", options.out, "Write the certificate, its data and failures/ here")
+      ->type_name("DIR");
+}
+
 void add_run_options(CLI::App& command, Options& options) {
   command.option_defaults()->group("The run");
   add_jobs_option(command, options);
-  command.add_option("--out", options.out, "Write report.json, cases.jsonl and failures/ here")
-      ->type_name("DIR");
+  command
+      .add_option("--waivers", options.waivers,
+                  "Patterns of cases whose failure is accepted, each with a reason")
+      ->type_name("FILE");
+  add_out_option(command, options);
+}
+
+void add_resume_option(CLI::App& command, Options& options) {
+  command.add_flag("--resume", options.resume, "Finish the run in --out, or start it if there is none")
+      ->needs("--out");
 }
 
 void add_tolerance_options(CLI::App& command, Options& options) {
@@ -150,11 +177,16 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_seed_option(certify, options, "Another seed gives other cases (default 1)");
   add_shard_option(certify, options);
   add_claim_option(certify, options);
+  add_chains_option(certify, options);
+  CLI::Option* model =
+      add_model_options(certify, options, "Judge each distinct node of this model, and no generated case");
   add_run_options(certify, options);
+  add_resume_option(certify, options);
   certify.add_flag("--no-shrink", options.no_shrink, "Report failures as they were generated, and save none");
   certify
       .add_option("--write-claim", options.claim_to_write, "Write what this run certifies as a first claim")
       ->type_name("FILE");
+  for (const char* other : {"--claim", "--write-claim", "--level", "--no-chains"}) model->excludes(other);
 
   CLI::App& run = add("run", run_command, "Judge a port on stored cases in the ONNX backend-test layout",
                       "opcert run --port ./libmine.so tests/node");
@@ -166,18 +198,24 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
                  "Only the case with this folder name, with or without test_; repeatable");
   add_shard_option(run, options);
   add_run_options(run, options);
+  add_resume_option(run, options);
   run.add_option("-r,--repeat", options.repeats, "Run each case this many times; all must pass")
       ->type_name("N")
       ->transform(from_to(1, 1'000'000));
 
   CLI::App& replay = add("replay", replay_command, "Run one case and explain the verdict",
                          "opcert replay Div-14-float-tails-3-s1-g1");
-  replay.add_option("ID_OR_DIR", options.subject, "A generated case's id, or a stored case's folder")
+  replay
+      .add_option("ID_OR_DIR", options.subject,
+                  "A generated case's id, a stored case's folder, or a node of --model")
       ->required()
       ->type_name("");
   replay
       .add_option("--out", options.out, "If a generated case fails, shrink it and save it in failures/ here")
       ->type_name("DIR");
+  add_model_options(replay, options, "The model that has the node");
+  add_seed_option(replay, options, "For the data of a node (default 1)");
+  replay.get_option("--seed")->needs("--model");
   add_port_options(replay, options);
   add_tolerance_options(replay, options);
 
@@ -190,6 +228,7 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_selection_options(fuzz, options);
   add_seed_option(fuzz, options, "Draw the cases of an earlier run again (default: a new seed)");
   add_claim_option(fuzz, options);
+  add_chains_option(fuzz, options);
   add_run_options(fuzz, options);
 
   CLI::App& exporting = add("export", export_command,
@@ -210,8 +249,21 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   list.add_flag("--all")->group("");
   list.add_flag("--cases", options.list_cases, "Print the id of every case, and nothing else");
   add_selection_options(list, options);
+  add_chains_option(list, options);
   add_level_option(list, options);
   add_seed_option(list, options, "The seed in the ids (default 1)");
+
+  CLI::App& merge = add("merge", merge_command, "Join the shards of a run into the report of the whole",
+                        "opcert merge shards/* --out report");
+  merge.add_option("DIR", options.folders, "The --out of each shard")->required()->type_name("");
+  add_out_option(merge, options);
+
+  add("diff", diff_command, "Compare two reports, and exit with 1 on a regression",
+      "opcert diff last-release/ report/")
+      .add_option("OLD_NEW", options.folders, "Each a report.json, or its folder")
+      ->required()
+      ->expected(2)
+      ->type_name("");
 
   add("preload", preload_command, "Check a preload configuration", "opcert preload OpConfig.json")
       .add_option("FILE", options.subject, "In the JSON format of Ascend Vision SDK")
@@ -247,6 +299,8 @@ int run(int argc, char** argv) {
 }  // namespace opcert
 
 int main(int argc, char** argv) {
+  // A limit on the size of files then gives an error like that of a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = opcert::run(argc, argv);
     // A verdict that could not be printed must not look like a pass.

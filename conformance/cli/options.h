@@ -22,6 +22,7 @@ struct Options {
   std::string profile;
   std::string accuracy;
   bool strict = false;
+  std::filesystem::path waivers;
 
   std::vector<std::string> ops;
   std::vector<std::string> opsets;
@@ -30,15 +31,19 @@ struct Options {
   std::optional<uint64_t> seed;
   std::string shard;
   std::filesystem::path claim;
+  bool no_chains = false;
+  std::filesystem::path model;
+  std::vector<std::string> dims;
 
   size_t jobs = 1;
   std::filesystem::path out;
+  bool resume = false;
   bool no_shrink = false;
 
   // certify
   std::filesystem::path claim_to_write;
 
-  // run
+  // run; the first also for merge and diff
   std::vector<std::filesystem::path> folders;
   std::vector<std::string> names;
   int repeats = 1;
@@ -60,6 +65,8 @@ int run_command(const Options& options);
 int replay_command(const Options& options);
 int export_command(const Options& options);
 int list_command(const Options& options);
+int merge_command(const Options& options);
+int diff_command(const Options& options);
 int preload_command(const Options& options);
 
 }  // namespace opcert

@@ -1,7 +1,10 @@
+#include <algorithm>
+
+#include "conformance/cli/certify_model.h"
 #include "conformance/cli/session.h"
 #include "conformance/cli/stored_standard.h"
 #include "conformance/report/terminal.h"
-#include "conformance/runner/generated.h"
+#include "conformance/runner/reproducing.h"
 #include "reference/values/text.h"
 
 namespace opcert {
@@ -67,10 +70,34 @@ Tally replay_id(const Options& options) {
   explain(id.text(), test, execution, outcome);
   if (!outcome.cause.empty() && !options.out.empty()) {
     const Reproducer small =
-        make_reproducer(id, outcome, session.port(0), session.standard(), nullptr, options.out);
+        Reproducing{session.port(0), session.standard(), options.out}.generated(id, outcome, nullptr);
     print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
                   small.text + small.message);
   }
+  Tally tally;
+  tally.add(outcome);
+  return tally;
+}
+
+// Nothing if it names a folder and no node.
+std::optional<Tally> replay_node(const Options& options, bool is_folder) {
+  const ModelNodes nodes(options.model, dims_of(options), seed_of(options));
+  const auto found = std::ranges::find_if(nodes.distinct(), [&](const ModelNodes::Distinct& distinct) {
+    return distinct.name == options.subject || std::ranges::count(distinct.same_nodes, options.subject) > 0;
+  });
+  if (found == nodes.distinct().end()) {
+    if (is_folder) return std::nullopt;
+    std::vector<std::string> names(nodes.distinct().size());
+    std::ranges::transform(nodes.distinct(), names.begin(), &ModelNodes::Distinct::name);
+    raise<InputError>("{} has no node '{}'{}", options.model.string(), options.subject,
+                      suggestion(options.subject, names));
+  }
+  Session session(options, "replay", 1);
+  fmt::print("{}", header_text(session.header()));
+  const Case test = nodes.make_case(*found, session.standard().profile);
+  const Execution execution = session.port(0).execute(test, true);
+  const Outcome outcome = judge(test, execution, session.standard());
+  explain(found->name, test, execution, outcome);
   Tally tally;
   tally.add(outcome);
   return tally;
@@ -81,7 +108,8 @@ Tally replay_id(const Options& options) {
 int replay_command(const Options& options) {
   std::error_code no_such_path;
   const bool is_folder = std::filesystem::is_directory(options.subject, no_such_path);
-  const Tally tally = is_folder ? replay_folder(options) : replay_id(options);
+  const auto of_node = options.model.empty() ? std::nullopt : replay_node(options, is_folder);
+  const Tally tally = of_node ? *of_node : is_folder ? replay_folder(options) : replay_id(options);
   return tally.valid_passed > 0 && tally.failed() == 0 ? 0 : 1;
 }
 

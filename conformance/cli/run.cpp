@@ -1,35 +1,14 @@
 #include <algorithm>
 
+#include "conformance/cases/single_node.h"
 #include "conformance/cli/session.h"
 #include "conformance/cli/stored_standard.h"
-#include "conformance/runner/generated.h"
 #include "reference/values/text.h"
 
 namespace opcert {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The type of the node's cell, where the graph declares it.
-std::optional<CellType> cell_type(const GraphNode& node, const Model& model) {
-  const Schema* schema = schema_in_force(node.domain, node.op_type, model.opset(node.domain));
-  const TypeConstraint* constraint = schema != nullptr ? schema->cell_constraint() : nullptr;
-  if (constraint == nullptr) return std::nullopt;
-  for (const auto& [names, parameters] :
-       {std::pair(&node.inputs, &schema->inputs), std::pair(&node.outputs, &schema->outputs)}) {
-    for (size_t i = 0; i < std::min(names->size(), parameters->size()); ++i) {
-      if ((*parameters)[i].type != constraint->name) continue;
-      if (const auto constant = model.initializers.find((*names)[i]); constant != model.initializers.end())
-        return CellType{constant->second.type()};
-      for (const auto* declared : {&model.inputs, &model.outputs}) {
-        const auto found = std::ranges::find(*declared, (*names)[i], &NamedType::name);
-        if (found != declared->end())
-          return CellType{found->type.element, found->type.sequence, found->type.optional};
-      }
-    }
-  }
-  return std::nullopt;
-}
 
 // A case that cannot be read stays selected, since nothing says that it should not be.
 bool is_selected(const fs::path& folder, const Selection& selection) {
@@ -39,7 +18,7 @@ bool is_selected(const fs::path& folder, const Selection& selection) {
     return std::ranges::all_of(model.nodes, [&](const GraphNode& node) {
       return selection.has_op(node.domain, node.op_type) && selection.has_opset(model.opset(node.domain)) &&
              selection.has_type(schema_in_force(node.domain, node.op_type, model.opset(node.domain)),
-                                cell_type(node, model).value_or(CellType{model.outputs[0].type.element}));
+                                cell_type_of(node, model).value_or(CellType{model.outputs[0].type.element}));
     });
   } catch (const InputError&) {
     return true;
@@ -96,7 +75,7 @@ void describe_model(const Model& model, CaseRecord& record) {
   record.domain = node.domain;
   record.op = node.op_type;
   record.opset = model.opset(node.domain);
-  if (const auto type = cell_type(node, model)) record.type = type->name();
+  if (const auto type = cell_type_of(node, model)) record.type = type->name();
 }
 
 int severity(Verdict verdict) { return is_failure(verdict) ? 2 : verdict == Verdict::pass ? 0 : 1; }
@@ -136,21 +115,26 @@ int run_command(const Options& options) {
   std::vector<fs::path> all = find_case_folders(options.folders);
   keep_named(all, options.names);
   std::erase_if(all, [&](const fs::path& folder) { return !is_selected(folder, selection); });
-  std::vector<fs::path> folders(shard.size_within(all.size()));
-  for (size_t i = 0; i < folders.size(); ++i) folders[i] = all[shard[i]];
-  if (folders.empty()) raise<InputError>("nothing is selected: no stored case fits the selection");
-  require_a_readable_case(folders);
+  std::vector<fs::path> own(shard.size_within(all.size()));
+  for (size_t i = 0; i < own.size(); ++i) own[i] = all[shard[i]];
+  if (own.empty()) raise<InputError>("nothing is selected: no stored case fits the selection");
+  require_a_readable_case(own);
 
-  if (!options.out.empty() && !lies_within(folders, options.out)) remove_reproducers(options.out);
-  Session session(options, "run", std::min(options.jobs, folders.size()));
+  Session session(options, "run", std::min(options.jobs, own.size()));
   if (options.accuracy != "cann") session.header().accuracy = "stored";
+  const auto outline = [&] {
+    std::string text;
+    for (const fs::path& folder : all) text += folder.string() + '\n';
+    return text;
+  };
   return exit_status(session.run({
-      .produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
-        if (index >= folders.size()) return std::nullopt;
-        return run_folder(folders[index], session.port(job), session.standard(), options);
-      },
-      .fraction_done =
-          [&](uint64_t done) { return static_cast<double>(done) / static_cast<double>(folders.size()); },
+      .size = all.size(),
+      .produce =
+          [&](uint64_t index, size_t job) {
+            return run_folder(all[index], session.port(job), session.standard(), options);
+          },
+      .outline = outline,
+      .keeps_reproducers = !options.out.empty() && lies_within(all, options.out),
   }));
 }
 

@@ -1,12 +1,17 @@
 #include "conformance/cli/session.h"
 
-#include <charconv>
+#include <fmt/ranges.h>
 
 #include "conformance/cli/ports.h"
+#include "conformance/report/identity.h"
 #include "conformance/report/progress.h"
-#include "conformance/report/report_files.h"
+#include "conformance/report/run_json.h"
 #include "conformance/report/terminal.h"
+#include "conformance/runner/reproducing.h"
 #include "conformance/settings/profile_file.h"
+#include "conformance/settings/waiver_file.h"
+#include "opcert_version.h"
+#include "reference/engine/onnx_library.h"
 
 namespace opcert {
 namespace {
@@ -28,7 +33,28 @@ std::string command_to_replay(const Options& options) {
   add("--accuracy", options.accuracy, defaults.accuracy);
   add("--rtol", options.rtol.value_or(-1), -1);
   add("--atol", options.atol.value_or(-1), -1);
-  return options.strict ? command + " --strict" : command;
+  if (options.strict) command += " --strict";
+  if (options.model.empty()) return command;
+  add("--model", options.model.string(), "");
+  for (const std::string& dim : options.dims) add("--dim", dim, "");
+  add("--seed", seed_of(options), seed_of(defaults));
+  // A node's name may begin with a dash.
+  return command + " --";
+}
+
+std::map<std::string, std::string> selection_texts(const Options& options) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, list] :
+       {std::pair("op", &options.ops), std::pair("opset", &options.opsets), std::pair("type", &options.types),
+        std::pair("name", &options.names), std::pair("dim", &options.dims)}) {
+    if (!list->empty()) texts[name] = fmt::to_string(fmt::join(*list, ","));
+  }
+  if (options.no_chains) texts["no-chains"] = "";
+  if (options.no_shrink) texts["no-shrink"] = "";
+  if (options.repeats != 1) texts["repeat"] = std::to_string(options.repeats);
+  if (options.rtol) texts["rtol"] = fmt::to_string(*options.rtol);
+  if (options.atol) texts["atol"] = fmt::to_string(*options.atol);
+  return texts;
 }
 
 Criterion criterion_named(const std::string& name) {
@@ -53,23 +79,14 @@ Level level_of(const Options& options) {
                                        : Level::standard;
 }
 
-Shard::Shard(const std::string& text) {
-  if (text.empty()) return;
-  const char* end = text.data() + text.size();
-  uint32_t part = 0;
-  uint32_t parts = 0;
-  const char* slash = std::from_chars(text.data(), end, part).ptr;
-  const bool well_formed = slash != end && *slash == '/' && std::from_chars(slash + 1, end, parts).ptr == end;
-  if (!well_formed || part < 1 || part > parts)
-    raise<InputError>("--shard takes I/N with I from 1 to N, not '{}'", text);
-  first_ = part - 1;
-  count_ = parts;
-}
-
 Session::Session(const Options& options, const std::string& command, size_t jobs)
     : options_(options), standard_{.criterion = criterion_named(options.accuracy), .strict = options.strict} {
   if (!options.profile.empty()) standard_.profile = read_profile(options.profile);
+  std::vector<Waiver> waivers;
+  if (!options.waivers.empty())
+    waivers = read_waivers(options.waivers, command != "run" && options.model.empty());
   const PortSpec spec = port_spec(options);
+  if (options.launcher.empty() && !options.port.starts_with("python:")) library_ = spec.open.port;
   for (size_t job = 0; job < jobs; ++job) ports_.emplace_back(spec);
   const wire::Opened& identity = ports_.at(0).identity();
   const bool from_port = options.profile.empty() && !identity.profile.empty();
@@ -77,7 +94,9 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
     standard_.profile =
         parse_profile(identity.profile, fmt::format("the profile of port '{}'", options.port));
 
-  header_ = {.command = command,
+  header_ = {.opcert_version = OPCERT_VERSION,
+             .onnx_version = onnx_library_version(),
+             .command = command,
              .port = options.port,
              .port_name = identity.name,
              .port_version = identity.version,
@@ -90,30 +109,70 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
                                                          : options.profile,
              .accuracy = options.accuracy.empty() ? "derived" : options.accuracy,
              .strict = options.strict,
+             .waivers = std::move(waivers),
              .shard = options.shard,
+             .selection = selection_texts(options),
              .replay_command = command_to_replay(options)};
 }
 
+uint64_t Session::begin(RunFolder& folder, const Suite& suite, std::optional<Summary>& summary) {
+  header_.started = time_now_text();
+  header_.machines = {machine_text()};
+  if (!library_.empty()) header_.port_sha256 = sha256_of_file(library_);
+  if (suite.outline) header_.cases_sha256 = sha256_of_text(suite.outline());
+  if (!options_.resume || !folder.holds_a_run()) {
+    folder.start(header_);
+    if (!suite.keeps_reproducers) remove_reproducers(options_.out);
+    summary.emplace(header_);
+    return 0;
+  }
+  RunHeader earlier = read_header(options_.out);
+  const std::string mismatch = earlier.shard != header_.shard ? fmt::format("it is shard '{}'", earlier.shard)
+                                                              : first_mismatch(earlier, header_);
+  if (!mismatch.empty())
+    raise<InputError>("{}: it holds another run, which cannot be resumed as this one: {}",
+                      options_.out.string(), mismatch);
+  earlier.machines.merge(header_.machines);
+  const auto last = folder.resume(summary.emplace(std::move(earlier)));
+  return last ? *last / Shard(options_.shard).count() + 1 : 0;
+}
+
 Summary Session::run(const Suite& suite) {
-  std::optional<ReportFiles> files;
-  if (!options_.out.empty()) files.emplace(options_.out, header_);
+  std::optional<RunFolder> folder;
+  std::optional<Summary> summary;
+  uint64_t done = 0;
+  if (options_.out.empty()) {
+    summary.emplace(header_);
+  } else {
+    done = begin(folder.emplace(options_.out), suite, summary);
+  }
   fmt::print("{}", header_text(header_));
+  if (done > 0) fmt::print("Resuming after {}.\n\n", counted(summary->total().total(), "case"));
   std::fflush(stdout);
-  Summary summary(header_);
+
+  const Shard shard(options_.shard);
+  const uint64_t count = shard.size_within(suite.size);
+  const auto produce = [&, first = done](uint64_t offset, size_t job) -> std::optional<CaseRecord> {
+    if (first + offset >= count) return std::nullopt;
+    std::optional<CaseRecord> record = suite.produce(shard[first + offset], job);
+    if (record) record->index = shard[first + offset];
+    return record;
+  };
   {
     Progress progress;
-    uint64_t done = 0;
-    run_in_order(ports_.size(), suite.produce, [&](CaseRecord& record, size_t job) {
-      progress.show(suite.fraction_done(done++), summary.total());
+    run_in_order(ports_.size(), produce, [&](CaseRecord& record, size_t job) {
+      const double share = static_cast<double>(done++) / static_cast<double>(count);
+      progress.show(suite.fraction_done ? suite.fraction_done() : share, summary->total());
       if (record.id.empty()) return;
-      if (suite.review) suite.review(record, summary, job);
-      if (files) files->append(record);
-      summary.add(record);
+      apply_waivers(header_.waivers, record);
+      if (suite.review) suite.review(record, *summary, job);
+      if (folder) folder->append(record);
+      summary->add(record);
     });
   }
-  if (files) files->finish(summary);
-  fmt::print("{}", summary_text(summary, options_.out));
-  return summary;
+  if (folder) folder->finish(*summary);
+  fmt::print("{}", summary_text(*summary, options_.out));
+  return std::move(*summary);
 }
 
 }  // namespace opcert

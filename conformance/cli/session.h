@@ -2,7 +2,7 @@
 
 #include "conformance/cases/plan.h"
 #include "conformance/cli/options.h"
-#include "conformance/report/summary.h"
+#include "conformance/report/run_folder.h"
 #include "conformance/runner/in_order.h"
 #include "conformance/runner/judge.h"
 
@@ -12,19 +12,6 @@ namespace opcert {
 Selection selection_of(const Options& options);
 Level level_of(const Options& options);
 inline uint64_t seed_of(const Options& options) { return options.seed.value_or(1); }
-
-// Every Nth case, from the Ith on.
-class Shard {
- public:
-  explicit Shard(const std::string& text);
-
-  uint64_t size_within(uint64_t total) const { return (total + count_ - 1 - first_) / count_; }
-  uint64_t operator[](uint64_t index) const { return first_ + index * count_; }
-
- private:
-  uint64_t first_ = 0;
-  uint64_t count_ = 1;
-};
 
 inline int exit_status(const Summary& summary) { return summary.succeeded() ? 0 : 1; }
 
@@ -38,21 +25,33 @@ class Session {
   RunHeader& header() { return header_; }
 
   struct Suite {
-    // A record without an id stands for no case, and is dropped.
+    // Of the whole run, whatever the shard.
+    uint64_t size;
+    // Gets the index in the whole run. A record without an id stands for no case, and nothing ends the run.
     Produce produce;
-    std::function<double(uint64_t cases_done)> fraction_done;
     // Sees each record, with the summary of those before it, before it is written. Optional.
     std::function<void(CaseRecord&, const Summary&, size_t job)> review;
+    // For a run whose end is not its size. Optional.
+    std::function<double()> fraction_done;
+    // Tells this list of cases from another, where the options do not. Optional.
+    std::function<std::string()> outline;
+    // Whether the reproducers in the output folder are among the cases, and so must stay.
+    bool keeps_reproducers = false;
   };
 
   // Runs the suite, and writes and prints the report.
   Summary run(const Suite& suite);
 
  private:
+  // Returns how many of the shard's cases are done already.
+  uint64_t begin(RunFolder& folder, const Suite& suite, std::optional<Summary>& summary);
+
   const Options& options_;
   std::vector<PortClient> ports_;
   Standard standard_;
   RunHeader header_;
+  // Empty unless the port is a library on this machine.
+  std::filesystem::path library_;
 };
 
 }  // namespace opcert

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,15 +15,23 @@ inline constexpr size_t kVerdictCount = 9;
 std::string_view format_as(Verdict verdict);
 inline bool is_failure(Verdict verdict) { return verdict >= Verdict::fail && verdict <= Verdict::error; }
 
-// "failure", "advisory" or "declined".
+// "failure", "advisory", "waived" or "declined".
 inline std::string_view severity_of_finding(Verdict verdict) {
-  return is_failure(verdict) ? "failure" : verdict == Verdict::advisory ? "advisory" : "declined";
+  return is_failure(verdict) ? "failure" : verdict == Verdict::unsupported ? "declined" : format_as(verdict);
 }
 
-// The causes that findings treat specially.
 inline constexpr const char* kWrongOutput = "wrong output";
 inline constexpr const char* kErrorOnValidModel = "error on a valid model";
 inline constexpr const char* kDeparture = "departs from convention";
+inline constexpr const char* kAcceptsInvalid = "accepts invalid models";
+inline constexpr const char* kCrash = "crash";
+inline constexpr const char* kHang = "hang";
+inline constexpr const char* kUnwrittenOutput = "unwritten output";
+inline constexpr const char* kStrayWrite = "write outside a buffer";
+inline constexpr const char* kModifiedInput = "modified input";
+inline constexpr std::array kCausesOfFailure{
+    kWrongOutput, kErrorOnValidModel, kDeparture,  kAcceptsInvalid, kCrash,
+    kHang,        kUnwrittenOutput,   kStrayWrite, kModifiedInput};
 
 // The judgement of one case.
 struct Outcome {
@@ -37,6 +46,7 @@ struct Outcome {
   WorstError worst;
   // The end of what the port printed, for a failure.
   std::string printed;
+  std::optional<ErrorMap> error_map;
 };
 
 // A failing case, shrunk.
@@ -48,18 +58,29 @@ struct Reproducer {
   std::string rule;
   // False if the case passed when it was run again, and so is saved as it was.
   bool recurred = true;
+  std::optional<ErrorMap> error_map;
 };
 
 // One line of cases.jsonl.
 struct CaseRecord {
   std::string id;
+  // Its place in the whole run, whatever the shard.
+  uint64_t index = 0;
   std::string domain;
   std::string op;
   int64_t opset = 0;
-  // With the domain and the operator, these name the cell. A stored case has none.
+  // With the domain and the operator, these name the cell. A stored case, a chain and a node of a model have
+  // none.
   int64_t version = 0;
   std::string type;
+  // What it counts towards in place of a cell: a chain on one type, or a node. A stored case is its own
+  // subject.
+  std::string subject;
+  // The other nodes of the model that this one stands for.
+  std::vector<std::string> same_nodes;
   Outcome outcome;
+  // The waiver's reason.
+  std::string waived_for;
   // Of a valid case that failed or drew an advisory.
   std::map<std::string, std::string> attributes;
   std::optional<Reproducer> reproducer;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "reference/values/errors.h"
 #include "reference/values/model.h"
 
 namespace opcert {
@@ -11,6 +12,13 @@ void Tally::add(const Outcome& outcome) {
   ++verdicts.at(static_cast<size_t>(outcome.verdict));
   if (outcome.verdict == Verdict::pass && outcome.valid) ++valid_passed;
   worst.include(outcome.worst);
+}
+
+void Tally::add(const CaseRecord& record) {
+  const Outcome& outcome = record.outcome;
+  if (outcome.verdict != Verdict::pass && (!first_problem || (is_failure(outcome.verdict) && failed() == 0)))
+    first_problem = std::make_shared<Problem>(record.id, outcome.message);
+  add(outcome);
 }
 
 int64_t Tally::total() const { return std::reduce(verdicts.begin(), verdicts.end()); }
@@ -25,21 +33,33 @@ std::string_view format_as(CellStatus status) {
   return kNames.at(static_cast<size_t>(status));
 }
 
+CellStatus status_named(const std::string& name) {
+  for (int status = 0; status <= static_cast<int>(CellStatus::untested); ++status) {
+    if (format_as(static_cast<CellStatus>(status)) == name) return static_cast<CellStatus>(status);
+  }
+  raise<InputError>("there is no status '{}'", name);
+}
+
 CellStatus status_of(const Tally& cell) {
   if (cell.failed() > 0) return CellStatus::failed;
-  if (cell.count(Verdict::waived) > 0) return CellStatus::waived;
+  const int64_t waived = cell.count(Verdict::waived);
+  // A waiver excuses failures, and not what the port declines.
   if (cell.count(Verdict::unsupported) > 0)
-    return cell.valid_passed > 0 ? CellStatus::partial : CellStatus::unsupported;
+    return cell.valid_passed + waived > 0 ? CellStatus::partial : CellStatus::unsupported;
+  if (waived > 0) return CellStatus::waived;
   return cell.valid_passed > 0 ? CellStatus::certified : CellStatus::untested;
 }
 
-Summary::Summary(RunHeader header) : header_(std::move(header)) {
+Summary::Summary(RunHeader header) : header_(std::move(header)), waiver_uses_(header_.waivers.size()) {
   for (const CellKey& cell : header_.cells) cells_[cell];
 }
 
 Summary::FindingKey Summary::key_of(const CaseRecord& record) {
-  return {!is_failure(record.outcome.verdict), qualified_name(record.domain, record.op),
-          record.outcome.cause};
+  const Verdict verdict = record.outcome.verdict;
+  return {is_failure(verdict)          ? Weight::failure
+          : verdict == Verdict::waived ? Weight::waived
+                                       : Weight::advisory,
+          qualified_name(record.domain, record.op), record.outcome.cause};
 }
 
 void Summary::add(const CaseRecord& record) {
@@ -47,11 +67,28 @@ void Summary::add(const CaseRecord& record) {
   operators_[qualified_name(record.domain, record.op)].add(record.outcome);
   if (record.version != 0) {
     const CellKey cell{record.domain, record.op, record.version, record.type};
-    cells_[cell].add(record.outcome);
+    cells_[cell].add(record);
     opsets_of_cells_[cell][record.opset].add(record.outcome);
+  } else {
+    add_to_subject(record);
   }
-  if (record.outcome.cause.empty()) return;
+  for (size_t i = 0; i < waiver_uses_.size(); ++i) {
+    if (!header_.waivers[i].names(record)) continue;
+    ++waiver_uses_[i].named;
+    if (header_.waivers[i].excuses(record)) ++waiver_uses_[i].excused;
+  }
+  if (!record.outcome.cause.empty()) add_to_finding(record);
+}
 
+void Summary::add_to_subject(const CaseRecord& record) {
+  const std::string& name = record.subject.empty() ? record.id : record.subject;
+  const auto [position, is_new] = subject_positions_.emplace(name, subjects_.size());
+  if (is_new)
+    subjects_.push_back({name, qualified_name(record.domain, record.op), record.type, record.same_nodes});
+  subjects_[position->second].tally.add(record);
+}
+
+void Summary::add_to_finding(const CaseRecord& record) {
   Finding& finding = findings_[key_of(record)];
   if (finding.cases++ == 0) {
     finding.first = record;
@@ -66,26 +103,41 @@ void Summary::add(const CaseRecord& record) {
     std::ranges::stable_partition(finding.shrunk,
                                   [](const CaseRecord& r) { return r.reproducer && r.reproducer->recurred; });
   }
+  const auto& map = record.outcome.error_map;
+  if (map &&
+      (!finding.largest_map || element_count(map->shape) > element_count(finding.largest_map->shape))) {
+    finding.largest_map = map;
+    finding.case_of_largest_map = record.id;
+  }
   if (record.opset != 0) finding.opsets.insert(record.opset);
   if (!record.type.empty()) finding.types.insert(record.type);
   if (!record.outcome.rule.empty()) finding.rules.insert(record.outcome.rule);
 }
 
-std::vector<CellKey> Summary::broken_claims() const {
-  std::vector<CellKey> broken;
+// What a shard leaves untested, another may certify.
+bool Summary::is_required(const Tally& cell) const {
+  return !header_.claims.empty() && (header_.shard.empty() || status_of(cell) != CellStatus::untested);
+}
+
+std::vector<std::pair<std::string, CellStatus>> Summary::shortfalls() const {
+  std::vector<std::pair<std::string, CellStatus>> list;
   for (const auto& [cell, tally] : cells_) {
-    const CellStatus status = status_of(tally);
-    if (!header_.claims.empty() && status != CellStatus::certified && status != CellStatus::waived)
-      broken.push_back(cell);
+    if (is_required(tally) && !is_accepted(status_of(tally)))
+      list.emplace_back(cell.text(), status_of(tally));
   }
-  return broken;
+  for (const Subject& node : subjects_) {
+    if (!header_.model.empty() && !is_accepted(status_of(node.tally)))
+      list.emplace_back(node.name, status_of(node.tally));
+  }
+  return list;
 }
 
 std::vector<Finding> Summary::findings() const {
   std::map<FindingKey, Finding> merged = findings_;
   for (const auto& [key, departure] : findings_) {
-    const auto wrong = merged.find({false, std::get<1>(key), kWrongOutput});
-    if (std::get<2>(key) != kDeparture || wrong == merged.end()) continue;
+    const auto wrong = merged.find({Weight::failure, std::get<1>(key), kWrongOutput});
+    if (std::get<2>(key) != kDeparture || std::get<0>(key) == Weight::waived || wrong == merged.end())
+      continue;
     wrong->second.departures = departure.cases;
     std::ranges::copy(departure.shrunk, std::back_inserter(wrong->second.shrunk));
     merged.erase(key);

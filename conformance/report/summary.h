@@ -1,55 +1,29 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <set>
 #include <tuple>
 #include <vector>
 
-#include "conformance/report/outcome.h"
+#include "conformance/report/run_header.h"
 
 // Every report is made from a run's header and its case records, and from nothing else.
 namespace opcert {
-
-struct CellKey {
-  std::string domain;
-  std::string op;
-  int64_t version = 0;
-  std::string type;
-
-  auto operator<=>(const CellKey&) const = default;
-};
-
-struct RunHeader {
-  std::string command;
-  std::string port;
-  std::string port_name;
-  std::string port_version;
-  std::vector<std::string> port_options;
-  std::string launcher;
-  std::string profile_json;
-  std::string profile_summary;
-  // "the port", "none" or a file's path.
-  std::string profile_source;
-  std::string accuracy;
-  bool strict = false;
-  // These three are empty where they do not apply.
-  std::string level;
-  std::string seed;
-  std::string shard;
-  // The selection, whether or not there are cases for it.
-  std::vector<CellKey> cells;
-  // The entries of the claim, as JSON. If there are any, every cell above is claimed.
-  std::vector<std::string> claims;
-  // What goes before a case's id to replay it with the same port and standard.
-  std::string replay_command;
-};
 
 struct Tally {
   std::array<int64_t, kVerdictCount> verdicts{};
   int64_t valid_passed = 0;
   WorstError worst;
+  // The first case that failed, or else the first that did not pass.
+  struct Problem {
+    std::string id;
+    std::string message;
+  };
+  std::shared_ptr<const Problem> first_problem;
 
   void add(const Outcome& outcome);
+  void add(const CaseRecord& record);
   int64_t count(Verdict verdict) const { return verdicts.at(static_cast<size_t>(verdict)); }
   int64_t total() const;
   int64_t failed() const;
@@ -59,9 +33,31 @@ struct Tally {
 enum class CellStatus { certified, failed, waived, partial, unsupported, untested };
 
 std::string_view format_as(CellStatus status);
+// Throws InputError.
+CellStatus status_named(const std::string& name);
 CellStatus status_of(const Tally& cell);
+inline bool is_accepted(CellStatus status) {
+  return status == CellStatus::certified || status == CellStatus::waived;
+}
 
-// The failures, or the advisories, of one operator that have one cause.
+// What is judged in place of a cell: a chain on one type, a node of a model, or a stored case.
+struct Subject {
+  std::string name;
+  std::string op;
+  std::string type;
+  std::vector<std::string> same_nodes;
+  Tally tally;
+};
+
+struct WaiverUse {
+  // The cases that its patterns match, and the failures among them that it excuses.
+  int64_t named = 0;
+  int64_t excused = 0;
+
+  std::string_view status() const { return excused > 0 ? "in use" : named > 0 ? "stale" : "not reached"; }
+};
+
+// The failures, the advisories or the waived cases of one operator that have one cause.
 struct Finding {
   int64_t cases = 0;
   // Further cases that only depart from convention, most likely through the same bug.
@@ -73,6 +69,9 @@ struct Finding {
   std::set<std::string> rules;
   // The attributes that every one of its cases has, with the same value.
   std::map<std::string, std::string> shared_attributes;
+  // A pattern in the errors shows best on the largest output.
+  std::optional<ErrorMap> largest_map;
+  std::string case_of_largest_map;
 };
 
 class Summary {
@@ -88,25 +87,35 @@ class Summary {
   const std::map<std::string, Tally>& operators() const { return operators_; }
   const std::map<CellKey, Tally>& cells() const { return cells_; }
   const std::map<CellKey, std::map<int64_t, Tally>>& opsets_of_cells() const { return opsets_of_cells_; }
+  // In the order of the run.
+  const std::vector<Subject>& subjects() const { return subjects_; }
+  // One for each of the header's waivers.
+  const std::vector<WaiverUse>& waiver_uses() const { return waiver_uses_; }
   // Failures first.
   std::vector<Finding> findings() const;
 
-  // The claimed cells that are neither certified nor waived.
-  std::vector<CellKey> broken_claims() const;
-  bool succeeded() const {
-    return total_.valid_passed > 0 && total_.failed() == 0 && broken_claims().empty();
-  }
+  // Whether a cell with this tally has to be certified or waived.
+  bool is_required(const Tally& cell) const;
+  // The claimed cells, or the model's nodes, that are neither.
+  std::vector<std::pair<std::string, CellStatus>> shortfalls() const;
+  bool succeeded() const { return total_.valid_passed > 0 && total_.failed() == 0 && shortfalls().empty(); }
 
  private:
-  // Whether it is only an advisory, the operator with its domain, and the cause.
-  using FindingKey = std::tuple<bool, std::string, std::string>;
+  enum class Weight { failure, advisory, waived };
+  // With the operator and its domain, and the cause.
+  using FindingKey = std::tuple<Weight, std::string, std::string>;
   static FindingKey key_of(const CaseRecord& record);
+  void add_to_subject(const CaseRecord& record);
+  void add_to_finding(const CaseRecord& record);
 
   RunHeader header_;
   Tally total_;
   std::map<std::string, Tally> operators_;
   std::map<CellKey, Tally> cells_;
   std::map<CellKey, std::map<int64_t, Tally>> opsets_of_cells_;
+  std::vector<Subject> subjects_;
+  std::map<std::string, size_t> subject_positions_;
+  std::vector<WaiverUse> waiver_uses_;
   std::map<FindingKey, Finding> findings_;
 };
 

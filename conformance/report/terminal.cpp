@@ -14,10 +14,6 @@ constexpr size_t kFindingsShown = 40;
 constexpr size_t kCellsShown = 10;
 constexpr size_t kPrintedLinesShown = 6;
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string last_lines(std::string_view text, size_t count) {
   size_t start = text.find_last_not_of('\n');
   for (size_t i = 0; i < count && start != std::string_view::npos && start > 0; ++i)
@@ -65,6 +61,10 @@ std::string finding_text(const Finding& finding, const RunHeader& header, const 
          "\n";
 }
 
+std::string share_text(const WorstError& worst) {
+  return worst.share_of_bound > 0 ? fmt::format("{:.3g}%", 100 * worst.share_of_bound) : "-";
+}
+
 std::string operator_table(const Summary& summary) {
   struct Cells {
     int64_t certified = 0, all = 0;
@@ -82,11 +82,12 @@ std::string operator_table(const Summary& summary) {
     const auto count = [&](Verdict verdict) { return std::to_string(tally.count(verdict)); };
     const bool has_error = tally.worst.ulps > 0;
     rows.push_back(
-        {printable(name), fmt::format("{} of {}", cells[name].certified, cells[name].all),
+        {printable(name),
+         cells[name].all > 0 ? fmt::format("{} of {}", cells[name].certified, cells[name].all) : "-",
          std::to_string(tally.valid_passed), std::to_string(tally.count(Verdict::pass) - tally.valid_passed),
          std::to_string(tally.failed()), count(Verdict::advisory), count(Verdict::unsupported),
          count(Verdict::inconclusive), has_error ? fmt::format("{:.3g}", tally.worst.ulps) : "-",
-         tally.worst.share_of_bound > 0 ? fmt::format("{:.3g}%", 100 * tally.worst.share_of_bound) : "-"});
+         share_text(tally.worst)});
   }
   if (summary.cells().empty()) {
     for (auto& row : rows) row.erase(row.begin() + 1);
@@ -94,36 +95,127 @@ std::string operator_table(const Summary& summary) {
   return table_text(rows, {0});
 }
 
-std::string cells_text(const Summary& summary) {
-  std::map<CellStatus, int64_t> counts;
-  for (const auto& [cell, tally] : summary.cells()) ++counts[status_of(tally)];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, status));
-  return parts.empty() ? "" : fmt::format("Cells: {}\n", fmt::join(parts, ", "));
+std::string node_table(const Summary& summary) {
+  std::vector<std::vector<std::string>> rows{
+      {"Node", "Operator", "Type", "Like it", "Status", "Of bound", "Why"}};
+  for (const auto& [name, op, type, same_nodes, tally] : summary.subjects()) {
+    rows.push_back(
+        {printable(name), printable(op), type, std::to_string(same_nodes.size()),
+         std::string(format_as(status_of(tally))), share_text(tally.worst),
+         tally.first_problem ? fmt::format("{:.100}", printable(tally.first_problem->message)) : ""});
+  }
+  return table_text(rows, {0, 1, 2, 4, 6});
+}
+
+std::string waivers_text(const Summary& summary) {
+  std::string text;
+  for (size_t i = 0; i < summary.waiver_uses().size(); ++i) {
+    const WaiverUse& use = summary.waiver_uses()[i];
+    const Waiver& waiver = summary.header().waivers[i];
+    const std::string standing =
+        use.excused > 0 ? fmt::format("Waived, {}", counted(use.excused, "failure"))
+        : use.named > 0 ? fmt::format("Stale waiver, no failure in {}", counted(use.named, "case"))
+                        : "Waiver not reached by this run";
+    text +=
+        printable(fmt::format("{}: {} ({})", standing, fmt::join(waiver.cases, " "), waiver.reason)) + "\n";
+  }
+  return text;
+}
+
+std::string shortfalls_text(const Summary& summary) {
+  if (!summary.header().model.empty()) return "";
+  std::string text;
+  const auto shortfalls = summary.shortfalls();
+  for (const auto& [name, status] : shortfalls | std::views::take(kCellsShown))
+    text += fmt::format("Claimed but {}: {}\n", status, printable(name));
+  if (shortfalls.size() > kCellsShown)
+    text += fmt::format("... and {} more claimed cells\n", shortfalls.size() - kCellsShown);
+  return text;
 }
 
 }  // namespace
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string run_text(const RunHeader& header) {
+  std::string text = header.command;
+  for (const auto& [name, value] :
+       {std::pair("model", header.model), std::pair("level", header.level), std::pair("seed", header.seed),
+        std::pair("shard", header.shard), std::pair("accuracy", header.accuracy)}) {
+    if (!value.empty()) text += fmt::format(", {} {}", name, value);
+  }
+  return header.strict ? text + ", strict" : text;
+}
+
+std::string totals_text(const Tally& total) {
+  return fmt::format("{} passed, {} failed, {} skipped", total.count(Verdict::pass), total.failed(),
+                     total.skipped());
+}
+
+std::vector<std::string> status_lines(const Summary& summary) {
+  std::map<CellStatus, int64_t> cells;
+  std::map<CellStatus, int64_t> subjects;
+  for (const auto& [cell, tally] : summary.cells()) ++cells[status_of(tally)];
+  for (const Subject& subject : summary.subjects())
+    subjects[status_of(subject.tally)] += 1 + std::ssize(subject.same_nodes);
+  std::vector<std::string> lines;
+  const auto add = [&](std::string_view title, const std::map<CellStatus, int64_t>& counts) {
+    std::string line;
+    for (const auto& [status, count] : counts)
+      line += fmt::format("{} {} {}", line.empty() ? ":" : ",", count, status);
+    if (!line.empty()) lines.push_back(std::string(title) + line);
+  };
+  if (summary.header().command != "run") add(summary.header().model.empty() ? "Chains" : "Nodes", subjects);
+  add("Cells", cells);
+  return lines;
+}
+
+std::string verdict_text(const Summary& summary) {
+  const RunHeader& header = summary.header();
+  const Tally& total = summary.total();
+  if (total.failed() > 0)
+    return fmt::format("Failed: {} of {} failed.", total.failed(), counted(total.total(), "case"));
+  if (const int64_t count = std::ssize(summary.shortfalls()); count > 0)
+    return fmt::format("Not certified: no case failed, but {} fell short.",
+                       counted(count, header.model.empty() ? "claimed cell" : "distinct node"));
+  if (total.valid_passed == 0) return "Not certified: no valid case passed.";
+  const int64_t waived = total.count(Verdict::waived);
+  const std::string but_for =
+      waived > 0 ? fmt::format(", but for {}", counted(waived, "waived failure")) : "";
+  if (!header.shard.empty())
+    return fmt::format("One shard passed{}. Only the merged shards can certify.", but_for);
+  const bool is_narrowed = header.selection.contains("op") || header.selection.contains("opset") ||
+                           header.selection.contains("type");
+  const std::string_view selected = is_narrowed ? "selected " : "";
+  if (!header.model.empty()) return fmt::format("Certified: every {}node of the model{}.", selected, but_for);
+  if (header.command != "certify" || summary.cells().empty())
+    return fmt::format("Passed: no case failed{}.", but_for);
+  if (!header.claims.empty())
+    return fmt::format("Certified: every {}cell of the claim, {} in all{}.", selected, summary.cells().size(),
+                       but_for);
+  const int64_t certified = std::ranges::count(summary.cells(), CellStatus::certified,
+                                               [](const auto& cell) { return status_of(cell.second); });
+  return fmt::format("Passed: no case failed{}. {} of {} are certified.", but_for, certified,
+                     counted(std::ssize(summary.cells()), "selected cell"));
+}
 
 std::string header_text(const RunHeader& header) {
   std::string text = printable(fmt::format("Port:    {} {}", header.port_name, header.port_version));
   if (!header.port_options.empty())
     text += printable(fmt::format(" ({})", fmt::join(header.port_options, ", ")));
-  text += fmt::format("\nProfile: {} (from {})\nRun:     {}", header.profile_summary,
-                      printable(header.profile_source), header.command);
-  for (const auto& [name, value] :
-       {std::pair("level", header.level), std::pair("seed", header.seed), std::pair("shard", header.shard),
-        std::pair("accuracy", header.accuracy)}) {
-    if (!value.empty()) text += fmt::format(", {} {}", name, value);
-  }
-  text += header.strict ? ", strict\n" : "\n";
+  text += fmt::format("\nProfile: {} (from {})\nRun:     {}\n", printable(header.profile_summary),
+                      printable(header.profile_source), printable(run_text(header)));
   for (const std::string& claim : header.claims) text += fmt::format("Claim:   {}\n", printable(claim));
   return text + "\n";
 }
 
 std::string summary_text(const Summary& summary, const std::filesystem::path& out) {
   std::string text;
-  const std::vector<Finding> findings = summary.findings();
+  std::vector<Finding> findings = summary.findings();
+  std::erase_if(findings,
+                [](const Finding& finding) { return finding.first.outcome.verdict == Verdict::waived; });
   for (const Finding& finding : findings | std::views::take(kFindingsShown)) {
     text += finding_text(finding, summary.header(), out);
   }
@@ -131,21 +223,17 @@ std::string summary_text(const Summary& summary, const std::filesystem::path& ou
     text += fmt::format("... and {} more findings, which --out writes to report.json\n\n",
                         findings.size() - kFindingsShown);
   }
-  text += operator_table(summary) + "\n" + cells_text(summary);
+  text += (summary.header().model.empty() ? operator_table(summary) : node_table(summary)) + "\n" +
+          waivers_text(summary);
+  for (const std::string& line : status_lines(summary)) text += line + "\n";
+  text += shortfalls_text(summary);
   const Tally& total = summary.total();
-  const std::vector<CellKey> broken = summary.broken_claims();
-  for (const CellKey& cell : broken | std::views::take(kCellsShown)) {
-    text += fmt::format("Claimed but {}: {} version {}, {}\n", status_of(summary.cells().at(cell)),
-                        qualified_name(cell.domain, cell.op), cell.version, cell.type);
-  }
-  if (broken.size() > kCellsShown)
-    text += fmt::format("... and {} more claimed cells\n", broken.size() - kCellsShown);
   // opcert_add_certification() takes the first of these lines to mean that the test is skipped.
-  const bool only_declined = total.count(Verdict::unsupported) > 0 && total.failed() == 0 && broken.empty();
+  const bool only_declined =
+      total.count(Verdict::unsupported) > 0 && total.failed() == 0 && summary.shortfalls().empty();
   if (total.valid_passed == 0)
     text += only_declined ? "The port supports none of these cases.\n" : "No valid case passed.\n";
-  return text + fmt::format("{} passed, {} failed, {} skipped\n", total.count(Verdict::pass), total.failed(),
-                            total.skipped());
+  return text + totals_text(total) + "\n";
 }
 
 std::string table_text(const std::vector<std::vector<std::string>>& rows,

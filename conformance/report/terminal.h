@@ -7,6 +7,21 @@
 // What a person reads while and after a run goes by.
 namespace opcert {
 
+// "1 case", "2 cases"
+std::string counted(int64_t count, std::string_view noun);
+
+// "certify, level quick, seed 1, accuracy derived"
+std::string run_text(const RunHeader& header);
+
+// What the run comes to, in a sentence or two.
+std::string verdict_text(const Summary& summary);
+
+// "Cells: 20 certified, 2 failed", and the like for chains and nodes.
+std::vector<std::string> status_lines(const Summary& summary);
+
+// "9 passed, 1 failed, 0 skipped"
+std::string totals_text(const Tally& total);
+
 // Who is judged, and by what.
 std::string header_text(const RunHeader& header);
 

@@ -11,15 +11,15 @@ Outcome fault_outcome(const Execution& execution) {
   Outcome outcome{.verdict = Verdict::fail, .message = execution.fault_message};
   switch (execution.fault) {
     case wire::kUnwritten:
-      outcome.cause = "unwritten output";
+      outcome.cause = kUnwrittenOutput;
       outcome.rule = "A port writes every element of every output.";
       break;
     case wire::kOverrun:
-      outcome.cause = "write outside a buffer";
+      outcome.cause = kStrayWrite;
       outcome.rule = "A port writes only inside the buffers that it asked for.";
       break;
     case wire::kInputModified:
-      outcome.cause = "modified input";
+      outcome.cause = kModifiedInput;
       outcome.rule = "A port leaves its inputs as they are.";
       break;
     default:
@@ -33,13 +33,13 @@ Outcome fault_outcome(const Execution& execution) {
 std::optional<Outcome> judge_conduct(const Execution& execution) {
   if (execution.ending == Ending::crashed) {
     return Outcome{.verdict = Verdict::crash,
-                   .cause = "crash",
+                   .cause = kCrash,
                    .message = execution.message,
                    .rule = "A port returns from every call, with an error if need be."};
   }
   if (execution.ending == Ending::timed_out) {
     return Outcome{.verdict = Verdict::timeout,
-                   .cause = "hang",
+                   .cause = kHang,
                    .message = execution.message,
                    .rule = "A port answers within the time limit."};
   }
@@ -52,7 +52,7 @@ Outcome judge_invalid(const Defect& defect, const Execution& execution) {
   if (execution.ending != Ending::delivered)
     return {.verdict = Verdict::pass, .message = "refused in " + execution.message};
   return {.verdict = Verdict::advisory,
-          .cause = "accepts invalid models",
+          .cause = kAcceptsInvalid,
           .message = defect.detail,
           .rule = fmt::format("A port should refuse an invalid model ({}).", defect.kind)};
 }
@@ -75,6 +75,7 @@ Outcome outcome_of(const Comparison& comparison) {
     outcome.verdict = comparison.violation ? Verdict::fail : Verdict::advisory;
     outcome.cause = comparison.violation ? kWrongOutput : kDeparture;
     outcome.rule = mismatch->rule;
+    outcome.error_map = comparison.error_map;
     outcome.message =
         fmt::format("{}: got {}, acceptable {}", mismatch->where, mismatch->got, mismatch->acceptable);
     if (comparison.wrong > 0)

@@ -79,6 +79,7 @@ WorkerProcess::WorkerProcess(const std::vector<std::string>& command) {
   sigset_t restored;
   sigemptyset(&restored);
   sigaddset(&restored, SIGPIPE);
+  sigaddset(&restored, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &restored);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 

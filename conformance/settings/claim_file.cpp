@@ -14,16 +14,9 @@ constexpr int kClaimFormatVersion = 1;
 
 using Names = std::vector<std::string>;
 
-// One value stands for a list of one.
-std::vector<JsonField> one_or_more(const JsonField& field) {
-  std::vector<JsonField> items = field.raw().is_array() ? field.items() : std::vector{field};
-  if (items.empty()) field.refuse("the list is empty");
-  return items;
-}
-
 // Takes what the command line's option of the same meaning takes, or a list of that.
 void add_to(Selection& selection, void (Selection::*add)(std::string_view), const JsonField& field) {
-  for (const JsonField& item : one_or_more(field)) {
+  for (const JsonField& item : field.one_or_more()) {
     const std::string text = item.raw().is_number_integer() ? std::to_string(item.integer()) : item.text();
     try {
       (selection.*add)(text);
@@ -72,13 +65,13 @@ Restrictions parse_restrictions(const JsonField& entry, const std::vector<Select
     if (!object) return;
     object->allow_only(names);
     for (const auto& [name, member] : object->members()) {
-      for (const JsonField& item : one_or_more(member)) read(name, item);
+      for (const JsonField& item : member.one_or_more()) read(name, item);
     }
   };
   const auto input_names = [&](const char* key) {
     std::set<std::string> names;
     if (const auto list = entry.find(key)) {
-      for (const JsonField& item : one_or_more(*list)) names.insert(inputs[item.choice(inputs)]);
+      for (const JsonField& item : list->one_or_more()) names.insert(inputs[item.choice(inputs)]);
     }
     return names;
   };

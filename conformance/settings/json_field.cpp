@@ -72,6 +72,12 @@ std::vector<JsonField> JsonField::items() const {
   return all;
 }
 
+std::vector<JsonField> JsonField::one_or_more() const {
+  std::vector<JsonField> all = value_->is_array() ? items() : std::vector{*this};
+  if (all.empty()) refuse("the list is empty");
+  return all;
+}
+
 std::string JsonField::text() const {
   expect(value_->is_string(), "a string");
   return value_->get<std::string>();

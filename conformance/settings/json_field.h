@@ -29,6 +29,8 @@ class JsonField {
   JsonField at(const std::string& key) const;
   std::vector<std::pair<std::string, JsonField>> members() const;
   std::vector<JsonField> items() const;
+  // One value stands for a list of one. An empty list is refused.
+  std::vector<JsonField> one_or_more() const;
 
   std::string text() const;
   bool boolean() const;

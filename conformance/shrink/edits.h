@@ -11,6 +11,7 @@ namespace opcert {
 using Edit = std::function<void(Model&, Values&)>;
 
 // Each lists the edits for the model as it stands, the boldest first.
+std::vector<Edit> graph_edits(Model& model, Values& inputs);
 std::vector<Edit> shape_edits(Model& model, Values& inputs);
 std::vector<Edit> node_edits(Model& model, Values& inputs);
 std::vector<Edit> value_edits(Model& model, Values& inputs);

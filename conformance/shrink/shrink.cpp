@@ -12,15 +12,16 @@ namespace {
 // A trial of a case this large costs as much again as that of a small one.
 constexpr int64_t kElementsPerTrial = 10'000;
 
-// Elements, axes, parts of the model, and digits, in that order of importance.
-using Size = std::tuple<int64_t, int64_t, size_t, double>;
+// Nodes, elements, axes, parts of the model, and digits, in that order of importance.
+using Size = std::tuple<size_t, int64_t, int64_t, size_t, double>;
 
 // The outputs are left out, so that most edits can be dismissed without evaluating them.
 Size given_size(Model& model, Values& inputs) {
   Size size;
-  auto& [elements, axes, parts, digits] = size;
+  auto& [nodes, elements, axes, parts, digits] = size;
+  nodes = model.nodes.size();
   // An initializer is less simple than an input.
-  parts = model.inputs.size() + 2 * model.initializers.size();
+  parts = model.outputs.size() + model.inputs.size() + 2 * model.initializers.size();
   for (const Tensor* tensor : given_tensors(model, inputs)) {
     elements += tensor->size();
     axes += tensor->rank();
@@ -37,7 +38,7 @@ Size given_size(Model& model, Values& inputs) {
 
 Size size_of(Case& test) {
   Size size = given_size(test.model, test.inputs);
-  std::get<0>(size) = test.element_count();
+  std::get<1>(size) = test.element_count();
   return size;
 }
 
@@ -71,6 +72,7 @@ class Shrinker {
   void edit_model() {
     for (bool improved = !best_.defect; improved;) {
       improved = false;
+      improved |= apply(graph_edits);
       // Cutting goes on until it is stuck before anything else is tried, since it makes all else cheaper.
       while (apply(shape_edits)) improved = true;
       improved |= apply(node_edits);

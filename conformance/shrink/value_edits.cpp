@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "conformance/cases/data.h"
+#include "conformance/cases/single_node.h"
 #include "conformance/shrink/edits.h"
 
 namespace opcert {
@@ -67,15 +68,9 @@ void add_attribute_edits(std::vector<Edit>& edits, size_t node, const Attribute&
 
 void omit_input(Model& model, Values& inputs, size_t node, size_t position) {
   std::vector<std::string>& names = model.nodes[node].inputs;
-  const std::string name = std::exchange(names[position], "");
+  names[position].clear();
   while (!names.empty() && names.back().empty()) names.pop_back();
-  const auto reads_it = [&](const GraphNode& other) { return std::ranges::count(other.inputs, name) > 0; };
-  if (std::ranges::any_of(model.nodes, reads_it)) return;
-  model.initializers.erase(name);
-  const auto declared = std::ranges::find(model.inputs, name, &NamedType::name);
-  if (declared == model.inputs.end()) return;
-  inputs.erase(inputs.begin() + (declared - model.inputs.begin()));
-  model.inputs.erase(declared);
+  drop_unread_operands(model, inputs);
 }
 
 }  // namespace

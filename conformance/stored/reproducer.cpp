@@ -28,6 +28,16 @@ void save_reproducer(const fs::path& folder, const Case& test, const std::string
   write_file(folder / "case.txt", fmt::format("{}\n{}\nShrunk from {}.\n", text, explanation, shrunk_from));
 }
 
+bool copy_reproducer(const fs::path& from, const fs::path& to) {
+  if (!read_reproducer_note(from)) return false;
+  std::error_code error;
+  fs::create_directories(to, error);
+  using enum fs::copy_options;
+  if (!error) fs::copy(from, to, recursive | overwrite_existing | skip_symlinks, error);
+  if (error) raise<InputError>("{}: cannot copy it to {}: {}", from.string(), to.string(), error.message());
+  return true;
+}
+
 void remove_reproducer(const fs::path& folder) {
   try {
     if (!read_reproducer_note(folder)) return;

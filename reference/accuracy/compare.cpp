@@ -85,6 +85,7 @@ class ElementJudge {
     }
     if (criterion_.kind == Criterion::Kind::cann && within_cann_allowance(wrong)) return;
     result.wrong += std::ssize(wrong);
+    if (!wrong.empty() && !result.error_map) result.error_map = map_errors(where, expected_.shape(), wrong);
     for (const int64_t i : wrong) {
       auto& first = expected_.rule(i).standing == Standing::specified ? result.violation : result.departure;
       if (!first) first = mismatch_at(i, where);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "reference/accuracy/error_map.h"
 #include "reference/accuracy/expected.h"
 
 // The verifier. It knows nothing of operators, ports or runs.
@@ -44,6 +45,8 @@ struct Comparison {
   // Open, or so widely bounded that a wrong result would pass too.
   int64_t unjudged = 0;
   WorstError worst;
+  // Of the first tensor that has wrong elements.
+  std::optional<ErrorMap> error_map;
 
   bool inconclusive() const { return 2 * unjudged > elements; }
 };

@@ -1,5 +1,7 @@
 #include "reference/engine/frame.h"
 
+#include "reference/engine/fusion.h"
+
 #include "reference/engine/conformity.h"
 #include "reference/engine/functions.h"
 #include "reference/engine/onnx_library.h"
@@ -114,13 +116,15 @@ const ExpectedValue* Frame::find(std::string_view name) const {
   return outer_->find(name);
 }
 
-Inputs Frame::inputs_of(const GraphNode& node) const {
+Inputs Frame::inputs_of(const GraphNode& node, std::deque<ExpectedValue>* loosened) const {
   std::vector<const ExpectedValue*> values;
   values.reserve(node.inputs.size());
   for (const std::string& name : node.inputs) {
     values.push_back(name.empty() ? nullptr : find(name));
     if (values.back() != nullptr && values.back()->tensor.has_free_shape())
       raise<NoExpectation>("the shape of input '{}' is not determined", name);
+    if (values.back() != nullptr && loosened != nullptr)
+      values.back() = &loosened->emplace_back(loosened_by_fusion(*values.back()));
   }
   return Inputs(std::move(values));
 }
@@ -136,10 +140,13 @@ Outputs Frame::run(const Graph& graph, ExpectedValues inputs) {
 }
 
 Outputs Frame::run_nodes(const Graph& graph) {
+  // The subgraphs of generated cases have data on which no step rounds, and are judged exactly.
+  const auto fusable =
+      depth_ == 0 && !evaluation_.nominal ? fusable_nodes(graph) : std::set<const GraphNode*>();
   for (const auto& [name, tensor] : graph.initializers) define(name, Expected(tensor));
   for (const GraphNode& node : graph.nodes) {
     try {
-      run_node(node);
+      run_node(node, fusable.contains(&node));
     } catch (const InvalidModel& error) {
       throw InvalidModel(about(node, error));
     } catch (const NoExpectation& error) {
@@ -161,10 +168,11 @@ Outputs Frame::run_nodes(const Graph& graph) {
   return outputs;
 }
 
-void Frame::run_node(const GraphNode& node) {
+void Frame::run_node(const GraphNode& node, bool may_be_fused) {
   check_work(++evaluation_.nodes_run * kStepsPerNode);
   require(opsets_.contains(node.domain), "the model does not import its domain");
-  const Inputs inputs = inputs_of(node);
+  std::optional<std::deque<ExpectedValue>> loosened;
+  const Inputs inputs = inputs_of(node, may_be_fused ? &loosened.emplace() : nullptr);
   const Function* function = find_function(model_, node);
   Outputs outputs = function != nullptr ? run_function(*function, node, inputs) : run_operator(node, inputs);
   for (size_t i = 0; i < node.outputs.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -29,10 +30,11 @@ class Frame {
   void define(std::string_view name, ExpectedValue value);
   // Null for an input of a function that its caller omits.
   const ExpectedValue* find(std::string_view name) const;
-  Inputs inputs_of(const GraphNode& node) const;
+  // Those of a node that may be fused are kept in `loosened`, which is null for any other.
+  Inputs inputs_of(const GraphNode& node, std::deque<ExpectedValue>* loosened) const;
 
   Outputs run_nodes(const Graph& graph);
-  void run_node(const GraphNode& node);
+  void run_node(const GraphNode& node, bool may_be_fused);
   Outputs run_operator(const GraphNode& node, const Inputs& inputs);
   Outputs run_function(const Function& function, const GraphNode& caller, const Inputs& inputs) const;
 

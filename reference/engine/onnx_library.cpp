@@ -3,6 +3,9 @@
 #include <onnx/checker.h>
 #include <onnx/common/version.h>
 #include <onnx/defs/schema.h>
+#include <onnx/shape_inference/implementation.h>
+
+#include <set>
 
 #include "reference/values/errors.h"
 #include "reference/values/onnx_proto.h"
@@ -26,6 +29,27 @@ std::vector<Parameter> parameters(const std::vector<onnx::OpSchema::FormalParame
         {formal.GetName(), formal.GetTypeStr(), count, formal.GetIsHomogeneous(), formal.GetMinArity()});
   }
   return list;
+}
+
+// Calls visit(name, dim) for each open dimension of the inputs that have no initializer.
+void for_each_open_dim(onnx::GraphProto& graph, const auto& visit) {
+  std::set<std::string> constants;
+  for (const auto& initializer : graph.initializer()) constants.insert(initializer.name());
+  for (onnx::ValueInfoProto& input : *graph.mutable_input()) {
+    if (constants.contains(input.name()) || !input.type().tensor_type().has_shape()) continue;
+    auto& dims = *input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim();
+    for (int axis = 0; axis < dims.size(); ++axis) {
+      auto& dim = dims[axis];
+      if (!dim.has_dim_value() || dim.dim_value() < 0)
+        visit(dim.dim_param().empty() ? fmt::format("{}[{}]", input.name(), axis) : dim.dim_param(), dim);
+    }
+  }
+}
+
+onnx::ModelProto model_proto(const std::string& serialized) {
+  onnx::ModelProto model;
+  if (!model.ParseFromString(serialized)) throw InputError("it is not a ModelProto");
+  return model;
 }
 
 }  // namespace
@@ -78,6 +102,43 @@ Function onnx_function_body(const Schema& schema, int64_t opset, const GraphNode
   }
   require(built, "its attributes and inputs do not fit its function body");
   return decode(std::move(body));
+}
+
+std::vector<std::string> onnx_open_dims(const std::string& serialized_model) {
+  onnx::ModelProto model = model_proto(serialized_model);
+  std::set<std::string> names;
+  for_each_open_dim(*model.mutable_graph(), [&](const std::string& name, auto&) { names.insert(name); });
+  return {names.begin(), names.end()};
+}
+
+ValueTypes onnx_inferred_types(const std::string& serialized_model, const DimValues& dims) {
+  onnx::ModelProto model = model_proto(serialized_model);
+  for_each_open_dim(*model.mutable_graph(), [&](const std::string& name, auto& dim) {
+    if (dims.contains(name)) dim.set_dim_value(dims.at(name));
+  });
+  ValueTypes types;
+  const auto collect = [&] {
+    for (const auto* list : {&model.graph().value_info(), &model.graph().output(), &model.graph().input()}) {
+      for (onnx::ValueInfoProto value : *list) {
+        if (value.type().tensor_type().has_shape()) {
+          for (auto& dim : *value.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim()) {
+            if (const auto given = dims.find(dim.dim_param()); given != dims.end())
+              dim.set_dim_value(given->second);
+          }
+        }
+        types[value.name()] = decode(value.type());
+      }
+    }
+  };
+  collect();
+  try {
+    onnx::shape_inference::InferShapes(model, onnx::OpSchemaRegistry::Instance(),
+                                       onnx::ShapeInferenceOptions(false, 0, true));
+  } catch (const std::exception&) {
+    return types;  // What the model declares is all that is known.
+  }
+  collect();
+  return types;
 }
 
 std::optional<std::string> onnx_checker_objection(const std::string& serialized_model, bool infers_shapes) {

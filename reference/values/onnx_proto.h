@@ -16,6 +16,7 @@ void encode(const GraphNode& node, onnx::NodeProto& proto);
 void encode(const ValueType& type, onnx::TypeProto& proto);
 
 AttributeValue decode(onnx::AttributeProto proto);
+ValueType decode(const onnx::TypeProto& proto);
 Function decode(onnx::FunctionProto proto);
 
 }  // namespace opcert

@@ -15,6 +15,7 @@ enum class Kind {
 
 struct Mutant {
   std::string name;
+  // An operator, or a chain such as "Cast+Cast".
   std::string op;
   Run run;
   // Where it is certified. A wrong port must be caught on so few cells alone. Empty means all.

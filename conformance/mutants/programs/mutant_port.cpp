@@ -15,8 +15,9 @@ Behaviour configure(const std::map<std::string, std::string>& options) {
     raise<InputError>("it needs mutant=NAME, with a name from opcert-mutants");
   const Mutant& mutant = *found;
   const auto run = [&mutant](Call& call) {
-    const bool applies =
-        mutant.op.empty() || (call.model.nodes.size() == 1 && node_of(call).op_type == mutant.op);
+    std::string ops;
+    for (const GraphNode& node : call.model.nodes) ops += (ops.empty() ? "" : "+") + node.op_type;
+    const bool applies = mutant.op.empty() || ops == mutant.op;
     applies ? mutant.run(call) : deliver(call, nominal_outputs(call.model, call.inputs));
   };
   return {run, mutant.profile};
