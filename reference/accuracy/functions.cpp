@@ -161,7 +161,9 @@ void include_peaks(const Arithmetic& arithmetic, Elementary function, const Boun
 }
 
 Bounded power_at(const Arithmetic& arithmetic, Real base, Real exponent) {
-  const Real result = std::pow(base, exponent);
+  // C gives +0 for -infinity to an even negative power, but glibc's powl gives infinity for -2^63.
+  const bool is_even = std::fmod(exponent, Real{2}) == 0;
+  const Real result = std::pow(is_even ? std::fabs(base) : base, exponent);
   const bool by_logarithm = arithmetic.grade() == Grade::tosa || arithmetic.grade() == Grade::wgsl;
   if (by_logarithm && base < 0) return Bounded::anything(result);
   // C fixes the results of the other operands, and the formula below would lose them to 0 times infinity.
