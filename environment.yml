@@ -14,6 +14,7 @@ dependencies:
   - indicators
   - libhwy=1.4
   - onednn-cpu-threadpool=3.13
+  - openssl
   - re2
   - libutf8proc
   - leptonica
@@ -25,3 +26,4 @@ dependencies:
   - python=3.11
   - onnx=1.22
   - pytest
+  - jsonschema

@@ -4,7 +4,7 @@ foreach(suite IN LISTS suites)
   string(REPLACE "test_" "end_to_end." name "${name}")
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest --quiet "${suite}")
   set_tests_properties(${name} PROPERTIES LABELS end_to_end
-    ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR};READELF=${CMAKE_READELF};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+    ENVIRONMENT "OPCERT_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};READELF=${CMAKE_READELF};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endforeach()
 
 # Every generator runs, and what the reference gives as a port lies within what it expects of one.

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +61,13 @@ def opcert(tmp_path):
         return Result(done.returncode, done.stdout, done.stderr, out)
 
     return run
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def mutant(name):

@@ -1,94 +1,132 @@
-"""The reference on whole graphs: subgraphs, model-local functions and their limits."""
+"""Chains of nodes, and the nodes of a real model."""
 
-import sys
+import json
+import re
+import shlex
+import subprocess
 
 import numpy as np
 import onnx
 import pytest
-from conftest import write_data_set
-from onnx import helper, numpy_helper, parser
-
-HEADER = '<ir_version: 10, opset_import: ["" : 18, "mine" : 1]>\n'
-FUNCTION = '<domain: "mine", opset_import: ["" : 18, "mine" : 1]>\n'
-X = np.array([-2, 4], np.float32)
+from conftest import OFFICIAL_TESTS, mutant
 
 
-@pytest.fixture
-def run(opcert, tmp_path):
-    def run_text(graph, expected, *functions):
-        write_data_set(tmp_path / "case", [("x", X)], [("y", np.array(expected, np.float32))])
-        text = HEADER + f"main (float[2] x) => (float[N] y) {{ {graph} }}" + "".join(FUNCTION + f for f in functions)
-        onnx.save(parser.parse_model(text), tmp_path / "case" / "model.onnx")
-        (case,) = opcert("run", "case", "--port", "reference").cases
-        return case["verdict"], case.get("message", "")
-
-    return run_text
-
-
-LEAKY = "Leaky <slope: float = 0.5> (a) => (b) { b = LeakyRelu <alpha: float = @slope> (a) }"
-
-
-def test_a_function_takes_its_callers_attribute_or_its_own_default(run):
-    graph = "t = mine.Leaky(x) u = mine.Leaky <slope = 2.0> (x) y = Concat <axis = 0> (t, u)"
-    assert run(graph, [-1, 4, -4, 4], LEAKY) == ("pass", "")
+@pytest.mark.parametrize(
+    ("name", "ops"),
+    [("fusion-skips-the-first-reshape", "Reshape"), ("fusion-forgets-epsilon", "Conv,BatchNormalization")],
+)
+def test_a_wrong_fusion_is_caught_by_chains_and_missed_by_single_nodes(opcert, name, ops):
+    arguments = ["certify", "--strict", "--op", ops, "--type", "float", *mutant(name)]
+    assert opcert(*arguments, "--no-chains").status == 0
+    result = opcert(*arguments)
+    assert result.status == 1
+    assert {cell["status"] for cell in result.report["cells"]} == {"certified"}
+    (finding,) = result.report["findings"]
+    assert finding["reproducers"][0]["text"].count("at opset") == 2
+    for case in (finding["first_case"], result.out / finding["reproducers"][0]["folder"]):
+        assert opcert("replay", case, *mutant(name)).status == 1
+        assert opcert("replay", case, "--port", "reference").status == 0
 
 
-def test_an_attribute_that_nobody_gives_falls_back_to_the_operators_default(run):
-    plain = "Plain <slope> (a) => (b) { b = LeakyRelu <alpha: float = @slope> (a) }"
-    assert run("y = mine.Plain(x)", [-0.02, 4], plain) == ("pass", "")
-
-
-def test_a_reference_reaches_into_subgraphs_and_further_functions(run):
-    outer = """Outer <factor> (a) => (b) {
-      yes = Constant <value = bool {1}> ()
-      b = If (yes) <then_branch = t () => (r) { r = mine.Leaky <slope: float = @factor> (a) },
-                    else_branch = e () => (s) { s = Identity(a) }>
-    }"""
-    assert run("y = mine.Outer <factor = 3.0> (x)", [-6, 4], outer, LEAKY) == ("pass", "")
-
-
-def test_an_input_that_the_caller_omits_is_omitted_inside(run):
-    limited = "Limited (a, low, high) => (b) { b = Clip(a, low, high) }"
-    assert run("low = Constant <value = float {0}> () y = mine.Limited(x, low)", [0, 4], limited) == ("pass", "")
-
-
-def test_a_function_does_not_see_its_callers_names(run):
-    verdict, message = run("y = mine.Nosy(x)", X, "Nosy (a) => (b) { b = Add(a, x) }")
-    assert verdict == "fail"
-    assert "mine.Nosy: Add: nothing before it defines 'x'" in message
-
-
-def test_bounds_that_have_widened_to_nothing_excuse_no_wrong_output(opcert, tmp_path):
-    # The divisor is 2^-23, and its interval spans zero.
-    graph = """third = Constant <value = float {3}> () tiny = Constant <value = float {1.1920929e-7}> ()
-      a = Div(x, third) zero = Sub(a, a) divisor = Add(zero, tiny) y = Div(tiny, divisor)"""
-    write_data_set(tmp_path / "case", [("x", X)], [("y", np.ones(2, np.float32))])
-    model = parser.parse_model(HEADER + f"main (float[2] x) => (float[2] y) {{ {graph} }}")
-    onnx.save(model, tmp_path / "case" / "model.onnx")
-    (tmp_path / "zeros.py").write_text(
-        "class prepare:\n  def __init__(self, *_): pass\n  def run(self, inputs): return [inputs[0] * 0]\n"
+def test_shrinking_drops_the_nodes_that_a_bug_does_not_need(opcert):
+    result = opcert(
+        "certify", "--op", "Conv+BatchNormalization+Add+Relu", "--type", "float", *mutant("spoils-every-add")
     )
-    assert opcert("run", "case", "--port", "reference").verdicts == {"case": "pass"}
-    assert opcert("run", "case", "--port", "python:zeros", "--python", sys.executable).verdicts == {"case": "fail"}
+    (finding,) = result.report["findings"]
+    assert re.findall(r"= (\w+)\(.*at opset", finding["reproducers"][0]["text"]) == ["Add"]
 
 
-def test_a_sparse_initializer_is_dense_to_its_readers(opcert, tmp_path):
-    write_data_set(tmp_path / "case", [("x", X)], [("y", np.array([-2, 9], np.float32))])
-    model = parser.parse_model(HEADER + "main (float[2] x) => (float[2] y) { y = Add(x, bias) }")
-    values, indices = numpy_helper.from_array(np.float32([5]), "bias"), numpy_helper.from_array(np.int64([1]))
-    model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [2]))
-    onnx.save(model, tmp_path / "case" / "model.onnx")
-    assert opcert("run", "case", "--port", "reference").verdicts == {"case": "pass"}
+def test_a_chain_runs_only_where_each_of_its_nodes_is_claimed(opcert, tmp_path):
+    claims = [{"op": "Transpose", "types": "float"}, {"op": "MatMul", "opsets": "13-20", "max_rank": 2}]
+    (tmp_path / "claim.json").write_text(json.dumps({"claims": claims}))
+    result = opcert("certify", "--claim", "claim.json", "--level", "quick", "--type", "float,double")
+    assert {subject["name"] for subject in result.report["subjects"]} == {
+        "Transpose+MatMul, float",
+        "Transpose+Transpose, float",
+    }
+    products = [case for case in result.cases if case["op"] == "Transpose+MatMul"]
+    assert {case["opset"] for case in products} == {13, 20}
+    for case in products:
+        assert re.search(r"input x0 = float\[\d+, ?\d+\] ", opcert("replay", case["id"]).stdout)
 
 
-def test_endless_recursion_is_declined(run):
-    verdict, _ = run("y = mine.Again(x)", X, "Again (a) => (b) { b = mine.Again(a) }")
-    assert verdict == "unsupported"
+MODEL = """<ir_version: 10, opset_import: ["": 18, "local": 1, "vendor": 1]>
+net (int64[batch,length] ids, float[batch,?] extra) => (float[batch,length,2,3] y) <float[batch,length,6] odd> {
+  ["/embed/Gather"] tokens = Gather(table, ids)
+  ["/first/Div"] a = Div(tokens, scale)
+  ["/second/Div"] b = Div(a, scale)
+  ["-shape"] leading = Shape<end = 2>(b)
+  tail = Constant<value_ints = [2, 3]>()
+  [join] shape = Concat<axis = 0>(leading, tail)
+  [twice] c = local.Twice(b)
+  ["../split heads"] y = Reshape(c, shape)
+  [flag] big = Less(scale, scale)
+  [choose] z = If<then_branch = t () => (float[?,?] p) { p = Neg(extra) }, else_branch = e () => (float[?,?] q) { q = Abs(extra) }>(big)
+  %s
+}
+<domain: "local", opset_import: ["": 18]> Twice (x) => (y) { y = Add(x, x) }"""
+DIMS = ["--dim", "batch=2", "--dim", "length=5", "--dim", "extra[1]=4"]
 
 
-def test_an_endless_loop_is_declined(run):
-    graph = """yes = Constant <value = bool {1}> ()
-      y = Loop (, yes, x) <body = b (int64 i, bool c, float[2] v) => (bool c, float[2] v) {}>"""
-    verdict, message = run(graph, X)
-    assert verdict == "unsupported"
-    assert "above the limit" in message
+def write_model(folder, more=""):
+    model = onnx.parser.parse_model(MODEL % more)
+    for name, values in (("table", np.arange(60).reshape(10, 6)), ("scale", np.array(3))):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(values.astype(np.float32), name))
+    onnx.save(model, folder / "model.onnx")
+    return ["certify", "--model", "model.onnx"]
+
+
+def test_each_distinct_node_of_a_model_is_judged_under_its_name(opcert, tmp_path):
+    result = opcert(*write_model(tmp_path), *DIMS)
+    names = ["/embed/Gather", "/first/Div", "-shape", "tail", "join", "twice", "../split heads", "flag", "choose"]
+    assert (result.status, result.verdicts) == (0, dict.fromkeys(names, "pass"))
+    assert result.cases[1]["same_nodes"] == ["/second/Div"]
+    assert "Nodes: 10 certified" in result.stdout
+    replayed = opcert("replay", "--model", "model.onnx", *DIMS, "../split heads").stdout
+    assert "input shape = int64[4] {2, 5, 2, 3}" in replayed
+
+
+def test_a_wrong_node_is_named_shrunk_and_replayed(opcert, tmp_path):
+    result = opcert(*write_model(tmp_path), *DIMS, *mutant("is-a-little-off"))
+    assert (result.status, [name for name, verdict in result.verdicts.items() if verdict != "pass"]) == (
+        1,
+        ["/first/Div"],
+    )
+    (finding,) = result.report["findings"]
+    assert finding["reproducers"][0]["folder"] == "failures/1-_first_Div"
+    for command in (finding["replay"], re.search(r"replay   (.*)", result.stdout)[1]):
+        assert (
+            "Verdict: fail" in subprocess.run(shlex.split(command), cwd=tmp_path, capture_output=True, text=True).stdout
+        )
+
+
+def test_a_node_that_is_declined_or_cannot_be_judged_keeps_the_model_from_passing(opcert, tmp_path):
+    more = "[noise] n = RandomNormalLike(b) [own] odd = vendor.Odd(b) [after] r = Relu(odd) [lost] l = vendor.Odd(r) [last] s = Relu(l)"
+    result = opcert(*write_model(tmp_path, more), *DIMS)
+    verdicts = {name: result.verdicts.get(name) for name in ("noise", "own", "after", "last")}
+    assert verdicts == {"noise": "unsupported", "own": "inconclusive", "after": "pass", "last": "inconclusive"}
+    assert result.status == 1
+    assert "the type or shape of its input 'l' is not known" in result.stdout
+
+
+def test_open_dimensions_have_to_be_given(opcert, tmp_path):
+    certify = write_model(tmp_path)
+    opcert(*certify, "--dim", "batch=2").assert_could_not_run("model.onnx", "--dim extra[1]=N --dim length=N")
+    opcert(*certify, *DIMS, "--dim", "lenght=2").assert_could_not_run("did you mean 'length'?")
+    opcert(*certify, "--dim", "batch=two").assert_could_not_run("NAME=LENGTH")
+    (tmp_path / "model.onnx").write_text("no model")
+    opcert(*certify).assert_could_not_run("model.onnx")
+
+
+def test_the_uniform_weights_of_a_light_model_do_not_hide_a_bug(opcert):
+    arguments = [
+        "certify",
+        "--model",
+        OFFICIAL_TESTS / "light" / "light_resnet50.onnx",
+        "--op",
+        "Conv",
+        "--shard",
+        "3/23",
+    ]
+    assert opcert(*arguments).status == 0
+    assert opcert(*arguments, *mutant("flips-conv-weights"), "--no-shrink").status == 1

@@ -3,12 +3,11 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, ONE_CELL, READELF, mutant, write_case, write_division
+from conftest import BUILD, ONE_CELL, READELF, mutant, wait_until, write_case, write_division
 
 
 @pytest.fixture
@@ -78,13 +77,6 @@ def test_the_worker_has_no_search_path_and_no_cxx_runtime_of_ours():
     dynamic = subprocess.run([READELF, "-d", BUILD / "bin" / "opcert-worker"], capture_output=True, text=True).stdout
     assert "libc.so" in dynamic
     assert not any(word in dynamic for word in ("RPATH", "RUNPATH", "libstdc++"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def state_of(pid):

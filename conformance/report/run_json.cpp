@@ -59,7 +59,7 @@ std::string json_text(const Json& json, int indent) {
 }
 
 Json parse_own_json(std::string_view text) {
-  constexpr int kMaxDepth = 32;
+  static constexpr int kMaxDepth = 32;
   return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
     if (depth > kMaxDepth) raise<InputError>("it nests more than {} deep", kMaxDepth);
     return true;

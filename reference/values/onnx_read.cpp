@@ -260,6 +260,8 @@ AttributeValue Decoder::attribute(onnx::AttributeProto& proto) {
 
 }  // namespace
 
+ValueType decode(const onnx::TypeProto& proto) { return decode_type(proto); }
+
 AttributeValue decode(onnx::AttributeProto proto) { return Decoder(std::nullopt).attribute(proto); }
 
 Function decode(onnx::FunctionProto proto) { return Decoder(std::nullopt).function(proto); }

@@ -97,7 +97,7 @@ void then_pad(ChainDraft& chain) {
 Chain moving(std::string name, std::vector<void (*)(ChainDraft&)> steps) {
   return {std::move(name), {float32, float16, int8, int64}, [steps = std::move(steps)](ChainDraft& chain) {
             Shape shape = small_shape(chain.draft, 2, 4);
-            if (std::ranges::count(steps, then_slice) > 0) shape.back() += 5;
+            if (std::ranges::count(steps, &then_slice) > 0) shape.back() += 5;
             chain.start(chain.draft.filled("data", chain.draft.type(), shape, Fill::counting));
             for (const auto step : steps) step(chain);
           }};

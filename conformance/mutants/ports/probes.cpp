@@ -47,6 +47,19 @@ void spoil_rare_quotients(Call&, Value& output) {
                [](Real quotient) { return quotient > 2000 && quotient < 2500 ? 0 : quotient; });
 }
 
+// Wherever it stands in a graph.
+void spoil_every_add(Call& call) {
+  for (GraphNode& node : call.model.nodes) {
+    if (node.op_type == "Add") node.op_type = "Sub";
+  }
+}
+
+void flip_weights(Call& call) {
+  Tensor& weights = operand(call, 1);
+  const Tensor given = weights;
+  for (int64_t i = 0; i < weights.size(); ++i) weights.set_raw(i, given.raw(weights.size() - 1 - i));
+}
+
 const DefineMutants<Kind::probe> kProbes({
     {"crashes", "Div", on_empty_output([](Call&) {
        std::puts("last words");
@@ -69,6 +82,8 @@ const DefineMutants<Kind::probe> kProbes({
     {"crashes-on-everything", "", [](Call&) { std::raise(SIGSEGV); }},
     {"spoils-element-17", "Div", altering(spoil_element_17)},
     {"spoils-rare-quotients", "Div", altering(spoil_rare_quotients)},
+    {"spoils-every-add", "", misreading(spoil_every_add)},
+    {"flips-conv-weights", "Conv", overlooking(flip_weights)},
     {"is-a-little-off", "Div", altering([](Call&, Value& output) {
        map_elements(output.tensor, [](Real x) { return x * (1 - 0x1p-16L); });
      })},
