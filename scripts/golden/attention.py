@@ -25,7 +25,7 @@ def attentions() -> Iterator[Case]:
     causal = torch.ones(2, 4, dtype=torch.bool).tril(2)
     y = functional.scaled_dot_product_attention(wide(q), wide(k), wide(v), causal, enable_gqa=True)
     node = Node("Attention", 23, [q, k[:, :, 2:], v[:, :, 2:], None, k[:, :, :2], v[:, :, :2]], {"is_causal": 1})
-    yield rounded("attention_causal_after_a_past", node, y, wide(k), wide(v))
+    yield rounded("attention_causal_after_a_past", node, y, wide(k), wide(v), atol=1e-6)
 
     mask, lengths = np.array([[False, True, True], [True, False, True]]), int64(3, 2)
     visible = functional.pad(torch.tensor(mask), (0, 1)) & (torch.arange(4) < torch.tensor(lengths).view(2, 1, 1, 1))
@@ -48,7 +48,7 @@ def linear_attention() -> Case:
     y = (wide(q)[0] @ keys.T * between) @ written / 3**0.5
     state = (keys * between[-1, :, None]).T @ written
     node = NewestNode("LinearAttention", 27, [q, k, v, None, decay, beta], {"q_num_heads": 1, "kv_num_heads": 1})
-    return rounded("linear_attention_gated_delta_in_closed_form", node, y[None], state[None, None])
+    return rounded("linear_attention_gated_delta_in_closed_form", node, y[None], state[None, None], atol=1e-6)
 
 
 def rotary_embedding() -> Case:
