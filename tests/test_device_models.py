@@ -63,13 +63,13 @@ RESIDUAL_WEIGHTS = {
 # As exporters write it: the shapes are worked out from the input, and a block is a function.
 ENCODER = """
 net (float[batch,length,48] x) => (float[batch,length,48] y) {
-  first = local.Block<heads = [4, 12]>(x, w1, w2, scale)
-  y = local.Block(first, w2, w1, scale)
+  first = local.Block<slope = 0.5>(x, w1, w2, scale)
+  y = local.Block<slope = 2.0>(first, w2, w1, scale)
 }
 <domain: "local", opset_import: ["": 21]>
-Block <heads: ints = [2, 24]> (x, w1, w2, scale) => (y) {
+Block <slope> (x, w1, w2, scale) => (y) {
   leading = Shape<end = 2>(x)
-  trailing = Constant<value_ints: ints = @heads>()
+  trailing = Constant<value_ints = [4, 12]>()
   split = Concat<axis = 0>(leading, trailing)
   projected = MatMul(x, w1)
   by_head = Reshape(projected, split)
@@ -82,7 +82,7 @@ Block <heads: ints = [2, 24]> (x, w1, w2, scale) => (y) {
   whole = Shape(x)
   joined = Reshape(by_token, whole)
   hidden = MatMul(joined, w2)
-  bent = Gelu(hidden)
+  bent = LeakyRelu<alpha: float = @slope>(hidden)
   sum = Add(bent, x)
   y = LayerNormalization(sum, scale)
 }"""

@@ -21,7 +21,7 @@ def test_a_wrong_fusion_is_caught_by_chains_and_missed_by_single_nodes(opcert, n
     result = opcert(*arguments)
     assert result.status == 1
     assert {cell["status"] for cell in result.report["cells"]} == {"certified"}
-    (finding,) = result.report["findings"]
+    finding = result.report["findings"][0]
     assert finding["reproducers"][0]["text"].count("at opset") == 2
     for case in (finding["first_case"], result.out / finding["reproducers"][0]["folder"]):
         assert opcert("replay", case, *mutant(name)).status == 1

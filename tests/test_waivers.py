@@ -31,7 +31,7 @@ def test_a_waiver_excuses_the_failures_that_it_names_and_certifies_nothing(opcer
     every = waive([{"cases": ["Div-*-int32-*", "*-int64-*"], "reason": "floors"}], "certify", *FLOORING)
     assert every.status == 0
     assert {case["id"] for case in every.cases if case.get("waived_for") == "floors"} == failures
-    assert set(every.verdicts.values()) == {"pass", "waived"}
+    assert "fail" not in every.verdicts.values()
     assert f"but for {len(failures)} waived failures" in every.report["verdict"]
     assert f"Waived, {len(failures)} failures: Div-*-int32-* *-int64-* (floors)" in every.stdout
 

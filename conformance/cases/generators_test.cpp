@@ -15,8 +15,9 @@ using testing::IsSupersetOf;
 using testing::ThrowsMessage;
 
 void for_each_case(const std::vector<SelectedSchema>& schemas, Level level,
-                   const std::function<void(const CaseId&, Case)>& visit) {
-  const Plan plan(schemas, level, 1);
+                   const std::function<void(const CaseId&, Case)>& visit,
+                   const std::vector<CaseId>& chains = {}) {
+  const Plan plan(schemas, level, 1, chains);
   for (uint64_t i = 0; i < plan.size(); ++i) visit(plan[i], generate_case(plan[i], {}).test);
 }
 
@@ -54,6 +55,20 @@ TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
   EXPECT_GT(checked, 0);
 }
 
+TEST(Generators, EveryChainIsWhatItsNameSaysAndPassesTheOnnxChecker) {
+  std::set<const Chain*> seen;
+  const auto check = [&](const CaseId& id, const Case& test) {
+    std::vector<std::string> ops;
+    for (const GraphNode& node : test.model.nodes) ops.push_back(node.op_type);
+    ASSERT_EQ(ops, id.chain->operators());
+    ASSERT_EQ(onnx_checker_objection(test.serialized), std::nullopt) << id.text();
+    ASSERT_EQ(CaseId::parse(id.text()).chain, id.chain);
+    seen.insert(id.chain);
+  };
+  for_each_case({}, Level::standard, check, select_chains({}));
+  EXPECT_EQ(seen.size(), all_chains().size());
+}
+
 // An id must name the same case on every machine and in every release. If a generator, or a helper that it
 // uses, has to change, raise its version and record the new digest: OPCERT_RECORD_DIGESTS=1 writes the file.
 TEST(Generators, CasesChangeOnlyWithTheirVersion) {
@@ -64,10 +79,12 @@ TEST(Generators, CasesChangeOnlyWithTheirVersion) {
   // Its files come from the encoders that are installed.
   std::erase_if(schemas, [](const SelectedSchema& entry) { return entry.schema->name == "ImageDecoder"; });
   for (SelectedSchema& entry : schemas) entry.opsets.resize(1);
-  for_each_case(schemas, Level::quick, [&](const CaseId& id, const Case& test) {
-    uint64_t& digest = digests[fmt::format("{}\tg{}", id.schema->name, find_generator(*id.schema)->version)];
+  const auto add = [&](const CaseId& id, const Case& test) {
+    uint64_t& digest = digests[fmt::format("{}\tg{}", id.chain != nullptr ? id.name() : id.schema->name,
+                                           id.generator_version())];
     digest = digest_of(digest, test);
-  });
+  };
+  for_each_case(schemas, Level::quick, add, select_chains({}));
   std::string text;
   for (const auto& [name, digest] : digests) text += fmt::format("{}\t{:016x}\n", name, digest);
   constexpr const char* kRecord = "conformance/cases/digests.tsv";

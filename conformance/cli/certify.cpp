@@ -30,7 +30,7 @@ struct Scope {
 Scope scope_of(const Options& options, Level level, uint64_t seed) {
   const Selection selection = selection_of(options);
   std::vector<SelectedSchema> schemas = select_schemas(selection);
-  std::vector<CaseId> chains = options.no_chains ? std::vector<CaseId>() : select_chains(selection);
+  std::vector<CaseId> chains = chains_of(options);
   if (schemas.empty() && chains.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type (see opcert list)");
   std::optional<Claim> claim;

@@ -9,8 +9,7 @@ namespace opcert {
 
 int list_command(const Options& options) {
   const auto schemas = select_schemas(selection_of(options));
-  const std::vector<CaseId> chains =
-      options.no_chains ? std::vector<CaseId>() : select_chains(selection_of(options));
+  const std::vector<CaseId> chains = chains_of(options);
   if (schemas.empty() && chains.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type");
   if (options.list_cases) {

@@ -239,6 +239,7 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("FILE");
   add_jobs_option(exporting, options);
   add_selection_options(exporting, options);
+  add_chains_option(exporting, options);
   add_level_option(exporting, options);
   add_seed_option(exporting, options, "Another seed gives other cases (default 1)");
   add_shard_option(exporting, options);

@@ -73,6 +73,10 @@ Selection selection_of(const Options& options) {
   return selection;
 }
 
+std::vector<CaseId> chains_of(const Options& options) {
+  return options.no_chains ? std::vector<CaseId>() : select_chains(selection_of(options));
+}
+
 Level level_of(const Options& options) {
   return options.level == "quick"      ? Level::quick
          : options.level == "thorough" ? Level::thorough

@@ -10,6 +10,7 @@
 namespace opcert {
 
 Selection selection_of(const Options& options);
+std::vector<CaseId> chains_of(const Options& options);
 Level level_of(const Options& options);
 inline uint64_t seed_of(const Options& options) { return options.seed.value_or(1); }
 

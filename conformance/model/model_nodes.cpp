@@ -105,20 +105,22 @@ ModelNodes::ModelNodes(const std::filesystem::path& path, const DimValues& dims,
 }
 
 void ModelNodes::add_node(const GraphNode& node, const std::string& name) {
-  for (const std::string& operand : names_read_by(node)) {
-    if (operands_.contains(operand)) continue;
-    distinct_.push_back(
-        {name, {}, &node, {}, fmt::format("the type or shape of its input '{}' is not known", operand)});
+  std::string signature;
+  try {
+    signature = signature_of(node);
+  } catch (const NoExpectation& error) {
+    distinct_.push_back({name, {}, &node, {}, error.what()});
     define_as_drawn(node, declared_, true);
     return;
   }
-  const auto [position, is_new] = positions_by_signature_.emplace(signature_of(node), distinct_.size());
-  if (is_new) {
-    distinct_.push_back({name, {}, &node, cell_type_of(node, outline_of(node))});
-  } else {
-    distinct_[position->second].same_nodes.push_back(name);
-  }
+  const auto [position, is_new] = positions_by_signature_.emplace(std::move(signature), distinct_.size());
   define_outputs(node);
+  if (!is_new) return distinct_[position->second].same_nodes.push_back(name);
+  Model outline = outline_of(node);
+  for (const std::string& output : node.outputs) {
+    if (operands_.contains(output)) outline.outputs.push_back({output, operands_.at(output).type});
+  }
+  distinct_.push_back({name, {}, &node, cell_type_of(node, outline)});
 }
 
 std::string ModelNodes::signature_of(const GraphNode& node) const {
@@ -131,6 +133,8 @@ std::string ModelNodes::signature_of(const GraphNode& node) const {
   for (std::string& output : copy.outputs) output = output.empty() ? "" : "y";
   std::string signature = serialize_model(nameless);
   for (const std::string& name : read) {
+    if (!operands_.contains(name))
+      raise<NoExpectation>("the type or shape of its input '{}' is not known", name);
     const auto& [type, value, is_constant, is_data] = operands_.at(name);
     signature += fmt::format("|{} {} {}", to_text(type), type.shape.value_or(Shape{}), is_constant);
     if (value != nullptr && (value->kind != ValueKind::tensor || (!is_data && is_setting(*value))))

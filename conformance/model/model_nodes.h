@@ -46,6 +46,7 @@ class ModelNodes {
 
  private:
   void add_node(const GraphNode& node, const std::string& name);
+  // Throws NoExpectation if too little is known of the node.
   std::string signature_of(const GraphNode& node) const;
   // Declares all operands, and gives only the small ones, which may decide shapes.
   Model outline_of(const GraphNode& node) const;

@@ -23,6 +23,7 @@ TEST(Cells, AreCertifiedOnlyByAValidPassAndNothingAgainst) {
   EXPECT_EQ(status_after({kRefusedInvalid, {unsupported}}), CellStatus::unsupported);
   EXPECT_EQ(status_after({{pass}, {unsupported}}), CellStatus::partial);
   EXPECT_EQ(status_after({{pass}, {waived}}), CellStatus::waived);
+  EXPECT_EQ(status_after({{waived}, {unsupported}}), CellStatus::partial);
   EXPECT_EQ(status_after({{pass}, {.verdict = crash, .valid = false}}), CellStatus::failed);
 }
 
@@ -41,6 +42,13 @@ TEST(Findings, GroupByOperatorAndCauseAndKeepWhatTheCasesShare) {
   EXPECT_EQ(summary.finding_like(first)->shared_attributes,
             (std::map<std::string, std::string>{{"mode", "a"}}));
   EXPECT_FALSE(summary.succeeded());
+}
+
+TEST(ErrorMaps, ShowEachElementOfASmallTensorAndSharesOfALargeOne) {
+  EXPECT_EQ(map_errors("", {2, 3, 1}, {2, 3}).rows, (std::vector<std::string>{"..9", "9.."}));
+  EXPECT_EQ(map_errors("", {}, {0}).rows, std::vector<std::string>{"9"});
+  EXPECT_EQ(map_errors("", {480}, {0, 475, 476, 477, 478, 479}).rows,
+            std::vector{"1" + std::string(46, '.') + "5"});
 }
 
 TEST(Terminal, QuotesWhatAShellWouldRead) {

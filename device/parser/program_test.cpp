@@ -101,6 +101,12 @@ TEST_F(Programs, AreRehearsedThroughArithmeticOnShapesIfTheirInputIsFixed) {
   EXPECT_THAT(backend_.rehearsed, ElementsAre("MatMul"));
 }
 
+TEST_F(Programs, GiveAFunctionItsCallersAttributeOrElseItsDefault) {
+  const LoweredModel model = lower(R"(m (float x) => (float y) { a = local.F<slope = 5.0>(x) y = local.F(a) }
+      <domain: "local", opset_import: ["": 21]> F <slope: float = 3.0> (a) => (b) { b = LeakyRelu<alpha: float = @slope>(a) })");
+  EXPECT_THAT(run(model, {}, -1), ElementsAre(-15));
+}
+
 TEST_F(Programs, RefuseAFunctionThatCallsItself) {
   constexpr std::string_view kText = R"(m (float x) => (float y) { y = local.F(x) }
       <domain: "local", opset_import: ["local": 1]> F (a) => (b) { b = local.F(a) })";

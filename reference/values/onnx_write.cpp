@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "reference/values/errors.h"
 #include "reference/values/onnx_io.h"
 #include "reference/values/onnx_proto.h"
 
@@ -82,7 +84,7 @@ struct AttributeEncoder {
   void operator()(const ValueType& type) const { opcert::encode(type, *proto.mutable_tp()); }
   void operator()(const OpaqueAttribute& value) const {
     if (value.refers_to.empty())
-      throw std::logic_error("an attribute that was not decoded cannot be written");
+      raise<NoExpectation>("attribute '{}' has a type that no operator takes", proto.name());
     proto.set_ref_attr_name(value.refers_to);
   }
 };
@@ -104,6 +106,32 @@ void encode_opsets(const Opsets& opsets, Message& proto) {
   }
 }
 
+void collect_references(const Graph& graph, std::set<std::string>& names) {
+  for (const GraphNode& node : graph.nodes) {
+    for (const auto& [name, value] : node.attributes) {
+      if (const auto* opaque = std::get_if<OpaqueAttribute>(&value)) names.insert(opaque->refers_to);
+      if (const auto* inner = std::get_if<Subgraph>(&value)) collect_references(**inner, names);
+    }
+  }
+}
+
+void encode(const Function& function, onnx::FunctionProto& proto) {
+  proto.set_domain(domain_spelling(function.domain));
+  proto.set_name(function.name);
+  if (!function.overload.empty()) proto.set_overload(function.overload);
+  encode_opsets(function.opsets, proto);
+  for (const NamedType& input : function.body.inputs) proto.add_input(input.name);
+  for (const NamedType& output : function.body.outputs) proto.add_output(output.name);
+  for (const GraphNode& node : function.body.nodes) opcert::encode(node, *proto.add_node());
+  std::set<std::string> without_default;
+  collect_references(function.body, without_default);
+  for (const Attribute& fallback : function.defaults) {
+    encode(fallback, *proto.add_attribute_proto());
+    without_default.erase(fallback.name);
+  }
+  for (const std::string& name : without_default) proto.add_attribute(name);
+}
+
 int lowest_ir_version(const Model& model) {
   // The first opset that needs IR version 4, 5 and so on.
   constexpr std::array<int64_t, 10> kFirstOpsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25};
@@ -114,6 +142,8 @@ int lowest_ir_version(const Model& model) {
   for (const NamedType& input : model.inputs) allow(input.type.element);
   for (const NamedType& output : model.outputs) allow(output.type.element);
   for (const auto& [name, tensor] : model.initializers) allow(tensor.type());
+  for (const Function& function : model.functions)
+    version = std::max(version, !function.overload.empty() ? 10 : !function.defaults.empty() ? 9 : 8);
   return version;
 }
 
@@ -144,17 +174,18 @@ void encode(const GraphNode& node, onnx::NodeProto& proto) {
   proto.set_name(node.name);
   proto.set_op_type(node.op_type);
   if (node.domain != kOnnxDomain) proto.set_domain(node.domain);
+  if (!node.overload.empty()) proto.set_overload(node.overload);
   for (const std::string& name : node.inputs) proto.add_input(name);
   for (const std::string& name : node.outputs) proto.add_output(name);
   for (const Attribute& attribute : node.attributes) encode(attribute, *proto.add_attribute());
 }
 
 std::string serialize_model(const Model& model) {
-  if (!model.functions.empty()) throw std::logic_error("no generated model has functions");
   onnx::ModelProto proto;
   proto.set_ir_version(lowest_ir_version(model));
   proto.set_producer_name("opcert");
   encode_opsets(model.opsets, proto);
+  for (const Function& function : model.functions) encode(function, *proto.add_functions());
   onnx::GraphProto& graph = *proto.mutable_graph();
   graph.set_name("case");
   encode(model, graph);

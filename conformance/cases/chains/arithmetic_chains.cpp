@@ -14,7 +14,6 @@ void start_tensor(ChainDraft& chain) {
   chain.start(chain.draft.numbers("data", shape));
 }
 
-// Its width may equal its channels, so that an operand along one can be taken for one along the other.
 void start_image(ChainDraft& chain) {
   Draft& draft = chain.draft;
   const Shape shape{draft.between("batch", 1, 2), draft.pick<int64_t>("channels", {2, 4, 1}),
@@ -34,34 +33,47 @@ void then_image_pad(ChainDraft& chain) {
   }
 }
 
-std::vector<Attribute> window_attributes(Draft& draft, const Integers& kernel) {
-  std::vector<Attribute> attributes{{"kernel_shape", kernel}};
-  if (draft.one_in("strided", 3)) attributes.push_back({"strides", Integers{2, 2}});
-  if (draft.one_in("own pads", 2)) {
-    Integers pads(4);
+struct Window {
+  Window(Draft& draft, Integers sides)
+      : kernel(std::move(sides)), stride(draft.one_in("strided", 3) ? 2 : 1) {
+    if (!draft.one_in("own pads", 2)) return;
     for (size_t side = 0; side < 4; ++side) pads[side] = draft.between("own pad", 0, kernel[side % 2] / 2);
-    attributes.push_back({"pads", pads});
   }
-  return attributes;
-}
 
+  int64_t output_width(int64_t width) const { return (width + pads[1] + pads[3] - kernel[1]) / stride + 1; }
+
+  std::vector<Attribute> attributes() const {
+    std::vector<Attribute> list{{"kernel_shape", kernel}};
+    if (stride > 1) list.push_back({"strides", Integers{stride, stride}});
+    if (pads != Integers(4)) list.push_back({"pads", pads});
+    return list;
+  }
+
+  Integers kernel;
+  int64_t stride;
+  Integers pads = Integers(4);
+};
+
+// It often gives as many maps as columns, so that an operand along one can be taken for one along the other.
 void then_conv(ChainDraft& chain) {
   Draft& draft = chain.draft;
-  const int64_t channels = chain.value().dim(1);
-  const int64_t groups = draft.one_in("grouped", 4) ? std::min<int64_t>(channels, 2) : 1;
-  const int64_t maps = groups * draft.between("maps", 2, 4);
-  const Integers kernel{draft.between("kernel", 1, 3), draft.between("kernel", 1, 2)};
-  std::vector<Attribute> attributes = window_attributes(draft, kernel);
+  const Shape image = chain.value().shape();
+  const Window window(draft, {draft.between("kernel", 1, 3), draft.between("kernel", 1, 2)});
+  const int64_t groups = draft.one_in("grouped", 4) ? std::min<int64_t>(image[1], 2) : 1;
+  const int64_t maps =
+      groups * (draft.one_in("other maps", 3) ? draft.between("maps", 1, 4) : window.output_width(image[3]));
+  std::vector<Attribute> attributes = window.attributes();
   if (groups > 1) attributes.push_back({"group", groups});
-  const std::string weights = chain.setting(factors(draft, {maps, channels / groups, kernel[0], kernel[1]}));
+  const std::string weights =
+      chain.setting(factors(draft, {maps, image[1] / groups, window.kernel[0], window.kernel[1]}));
   chain.then("Conv", {weights, draft.one_in("bias", 2) ? chain.setting(factors(draft, {maps})) : ""},
              attributes);
 }
 
-void then_max_pool(ChainDraft& chain) { chain.then("MaxPool", {}, window_attributes(chain.draft, {2, 3})); }
+void then_max_pool(ChainDraft& chain) { chain.then("MaxPool", {}, Window(chain.draft, {2, 3}).attributes()); }
 
 void then_average_pool(ChainDraft& chain) {
-  std::vector<Attribute> attributes = window_attributes(chain.draft, {2, 3});
+  std::vector<Attribute> attributes = Window(chain.draft, {2, 3}).attributes();
   if (chain.draft.one_in("counts pads", 2)) attributes.push_back({"count_include_pad", int64_t{1}});
   chain.then("AveragePool", {}, attributes);
 }
@@ -77,12 +89,14 @@ void then_batch_normalization(ChainDraft& chain) {
   chain.then("BatchNormalization", operands, attributes);
 }
 
-// The other operand is on either side. After a Conv it is often one value for each channel.
+// The other operand is on either side. It often runs along the channels or the last axis, as a bias does.
 void then_binary(ChainDraft& chain, const std::string& op) {
   Draft& draft = chain.draft;
   const Shape shape = chain.value().shape();
-  const Shape other = shape.size() == 4 && draft.one_in("by channel", 2) ? Shape{shape[1], 1, 1}
-                                                                         : broadcast_shape(draft, shape);
+  const int64_t along = draft.between("operand along", 0, 2);
+  const Shape other = along == 0 && shape.size() == 4 ? Shape{shape[1], 1, 1}
+                      : along == 1                    ? Shape{shape.back()}
+                                                      : broadcast_shape(draft, shape);
   std::vector<std::string> operands{chain.last(), chain.setting(factors(draft, other))};
   if (op != "Div" && draft.one_in("on the left", 3)) std::swap(operands[0], operands[1]);
   chain.add(op, operands);
