@@ -107,6 +107,28 @@ TEST_F(Programs, GiveAFunctionItsCallersAttributeOrElseItsDefault) {
   EXPECT_THAT(run(model, {}, -1), ElementsAre(-15));
 }
 
+TEST_F(Programs, AreNotRehearsedForAVastDeclaredInput) {
+  const auto prepare = [&](const std::string& shape, const std::string& nodes) {
+    const Program program(lower("m (float[" + shape + R"(] x) => (float y)
+        <float[1,1] w = {1}, float[2] scales = {2, 1}, int64[2] sizes = {1000000000000, 1}> { )" +
+                                nodes + " y = MatMul(t, w) }"),
+                          backend_);
+  };
+  prepare("1099511627776,1099511627776", "t = Transpose(x)");
+  prepare("1099511627776,1", R"(t = Resize(x, "", scales))");
+  prepare("1,1", R"(t = Resize(x, "", "", sizes))");
+  EXPECT_THAT(backend_.rehearsed, IsEmpty());
+}
+
+TEST_F(Programs, AreRehearsedThroughANearestResize) {
+  const Program program(lower(R"(m (float[1,1,2,2] x) => (float[1,1,4,4] y)
+      <float[4] scales = {1, 1, 2, 2}, float[1,1,1,1] w = {3}> {
+      t = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(x, "", scales)
+      y = Conv(t, w) })"),
+                        backend_);
+  EXPECT_THAT(backend_.rehearsed, ElementsAre("IndexGather", "Conv"));
+}
+
 TEST_F(Programs, RefuseAFunctionThatCallsItself) {
   constexpr std::string_view kText = R"(m (float x) => (float y) { y = local.F(x) }
       <domain: "local", opset_import: ["local": 1]> F (a) => (b) { b = local.F(a) })";

@@ -1,5 +1,7 @@
 #include "device/runtime/executor.h"
 
+#include <algorithm>
+
 #include "device/runtime/refusal.h"
 
 namespace npu {
@@ -16,7 +18,16 @@ void expect_one_element(std::string_view name, const Tensor& tensor) {
 
 }  // namespace
 
+void expect_rehearsable(const Dims& dims) {
+  constexpr int64_t kLongestAxis = int64_t{1} << 18;
+  constexpr int64_t kMostElements = int64_t{1} << 28;
+  if (volume(dims) > kMostElements ||
+      std::ranges::any_of(dims, [](int64_t dim) { return dim > kLongestAxis; }))
+    refuse(OPCERT_UNSUPPORTED, "shape {} is too large to rehearse", dims_text(dims));
+}
+
 Tensor Executor::allocate(DataType type, Layout original, Layout storage) {
+  if (mode_ == Mode::rehearse) expect_rehearsable(storage.dims);
   const size_t bytes = byte_size(type, storage.dims);
   return {type, std::move(original), std::move(storage),
           mode_ == Mode::run ? backend_.allocate(bytes) : nullptr};

@@ -7,6 +7,10 @@
 
 namespace npu {
 
+// A rehearsal has no buffers for the back end to refuse, yet launchers build tables as long as an axis. So it
+// refuses shapes that are larger than real models have, and leaves them to the run.
+void expect_rehearsable(const Dims& dims);
+
 // What launchers work with: it allocates their outputs and queues their launches.
 class Executor {
  public:

@@ -99,6 +99,11 @@ void Graph::rehearse(Backend& backend, const std::vector<std::optional<Dims>>& i
     const bool is_real = std::ranges::all_of(step.inputs, has_values);
     Executor executor(backend, is_real ? Executor::Mode::run : Executor::Mode::rehearse);
     try {
+      // Declared inputs and views have not been through allocate().
+      for (const Edge& input : step.inputs) {
+        const auto* tensor = std::get_if<Tensor>(&frame[input]);
+        if (tensor != nullptr && tensor->memory == nullptr) expect_rehearsable(tensor->dims());
+      }
       frame.run(step, executor);
     } catch (const Refusal&) {
       // Its shapes depend on values, or it is wrong, which the run will say. What follows from it is skipped.

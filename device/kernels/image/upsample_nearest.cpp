@@ -45,7 +45,7 @@ AxisIndices spatial_indices(int64_t input, int64_t output, float step, bool exac
 
 Tensor launch_upsample_nearest(Executor& executor, const Tensor& self, const Dims& output_size,
                                float scales_h, float scales_w, bool exact_mode) {
-  check(self.memory != nullptr, "there is no input");
+  check(self.type != OPCERT_UNDEFINED, "there is no input");
   check(kUpsampleNearestTypes.has(self.type), "the input cannot be {}", type_name(self.type));
   check(std::isfinite(scales_h) && std::isfinite(scales_w),
         "attributes 'scales_h' and 'scales_w' must be finite");
