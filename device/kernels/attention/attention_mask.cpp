@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "device/kernels/conversion/cast.h"
+#include "device/kernels/conversion/range.h"
 #include "device/kernels/elementwise/elementwise.h"
 #include "device/kernels/movement/strided_copy.h"
 
@@ -29,8 +30,7 @@ class ScoreBias {
 
   // `limits` broadcasts to [batch, heads, queries, 1].
   void hide_keys_from(const Tensor& limits) {
-    const int64_t keys = scores_.dim(3);
-    const Tensor positions = executor_.upload(OPCERT_INT64, {keys}, axis_range(0, keys));
+    const Tensor positions = launch_iota(executor_, 0, scores_.dim(3));
     bias_ = launch_select(executor_, launch_binary(executor_, BinaryFunction::less, positions, limits), bias_,
                           hidden_);
   }
@@ -77,8 +77,7 @@ Tensor launch_attention_mask(Executor& executor, const Attention& op, const Oper
   ScoreBias bias(executor, scores);
   if (has_mask) bias.start_from_mask(in[Attention::kMask], missing);
   if (op.is_causal)
-    bias.hide_keys_from(
-        executor.upload(OPCERT_INT64, {queries, 1}, axis_range(past_length + 1, past_length + 1 + queries)));
+    bias.hide_keys_from(launch_iota(executor, past_length + 1, queries).reshaped({queries, 1}));
   if (has_lengths) bias.hide_keys_from(in[Attention::kValidLengths].reshaped({batch, 1, 1, 1}));
   return bias.added_to_scores();
 }

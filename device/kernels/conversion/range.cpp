@@ -41,4 +41,11 @@ Tensor Range::launch(Executor& executor, const Operands& in) const {
   return output;
 }
 
+Tensor launch_iota(Executor& executor, int64_t first, int64_t count) {
+  Tensor output = executor.allocate(OPCERT_INT64, {{count}});
+  const auto scalar = [&](int64_t value) { return executor.upload(OPCERT_INT64, {}, Dims{value}); };
+  if (count > 0) executor.queue(RangeArguments{scalar(first), scalar(1), output});
+  return output;
+}
+
 }  // namespace npu

@@ -10,6 +10,9 @@ struct Range {
   Tensor launch(Executor& executor, const Operands& in) const;
 };
 
+// `count` whole numbers from `first` on, as int64.
+Tensor launch_iota(Executor& executor, int64_t first, int64_t count);
+
 // Element i is start + i * delta.
 struct RangeArguments {
   static constexpr std::string_view kKernel = "Range";

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "device/kernels/conversion/cast.h"
+#include "device/kernels/conversion/range.h"
 #include "device/kernels/elementwise/elementwise.h"
 #include "device/kernels/reduction/arg_extreme.h"
 
@@ -12,7 +13,7 @@ namespace {
 // Of [outer, length, inner].
 Tensor launch_hardmax(Executor& executor, const Tensor& input) {
   const int64_t length = input.dim(1);
-  const Tensor positions = executor.upload(OPCERT_INT64, {length, 1}, axis_range(0, length));
+  const Tensor positions = launch_iota(executor, 0, length).reshaped({length, 1});
   const Tensor chosen = launch_arg_extreme(executor, {.axis = 1}, input);
   return launch_cast(executor, launch_binary(executor, BinaryFunction::equal, positions, chosen), input.type);
 }
