@@ -38,7 +38,10 @@ dnnl::engine make_engine() {
 }  // namespace
 
 bool suits_onednn(const Tensor& output, int64_t terms, std::initializer_list<const Tensor*> inputs) {
-  const auto fits = [](const Tensor* tensor) { return tensor->size() <= kMaxOneDnnElements; };
+  // Given an empty image it writes nothing, though padding may give that image an output.
+  const auto fits = [](const Tensor* tensor) {
+    return tensor->size() > 0 && tensor->size() <= kMaxOneDnnElements;
+  };
   return output.type == OPCERT_FLOAT && fits(&output) && std::ranges::all_of(inputs, fits) &&
          output.size() * terms >= kMinOneDnnWork;
 }
