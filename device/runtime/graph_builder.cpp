@@ -42,7 +42,11 @@ void GraphBuilder::fold(Graph::Step& step) {
   try {
     Executor executor(backend_);
     Values results = run_step(step, executor, Operands(std::move(operands)));
-    for (size_t i = 0; i < step.outputs.size(); ++i) set_constant(step.outputs[i], std::move(results[i]));
+    for (size_t i = 0; i < step.outputs.size(); ++i) {
+      // A list holds few forms, so the parts of a split constant do not share one.
+      if (auto* tensor = std::get_if<Tensor>(&results[i])) tensor->packed = nullptr;
+      set_constant(step.outputs[i], std::move(results[i]));
+    }
     step.is_folded = true;
   } catch (const Refusal&) {
     // The step stays, and refuses if it is ever reached.

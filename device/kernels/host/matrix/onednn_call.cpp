@@ -12,6 +12,8 @@ constexpr int64_t kMinThreadedWork = int64_t{1} << 18;
 // Its kernels keep offsets in bytes in 32 bits.
 constexpr int64_t kMaxOneDnnElements = int64_t{1} << 28;
 constexpr size_t kMaxKeptBufferBytes = size_t{64} << 20;
+// A model may slice a constant differently in every run, and each slice would be kept.
+constexpr size_t kMaxPackedForms = 16;
 
 // Kept between calls, because fresh pages cost as much as the reordering that fills them.
 struct KeptBuffer {
@@ -112,6 +114,7 @@ dnnl::memory OneDnnCall::packed(const Tensor& weights, const dnnl::memory& memor
         known->memory.get_desc() == layout)
       return known->memory;
   }
+  if (weights.packed->size() >= kMaxPackedForms) return arranged(memory, layout, Buffer::weights);
   const dnnl::memory copy(layout, engine());
   reorder(memory, copy);
   weights.packed->emplace_back(PackedWeights{weights.memory.get(), source_layout, copy});
