@@ -33,7 +33,7 @@ Tensor ROIAlign::launch(Executor& executor, const Operands& in) const {
       executor.allocate(features.type, {{rois.dims()[0], nchw[1], pooled_height, pooled_width}});
   if (output.size() == 0) return output;
   executor.queue(RoiAlignArguments{*this, launch_to_nc1hwc0(executor, features.view({nchw, Format::NCHW})),
-                                   launch_cast(executor, rois, roi_working_type(features.type)), output});
+                                   launch_cast(executor, rois, working_type(features.type)), output});
   return output;
 }
 

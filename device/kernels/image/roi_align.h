@@ -19,11 +19,6 @@ struct ROIAlign {
   Tensor launch(Executor& executor, const Operands& in) const;
 };
 
-// The type of the coordinates, the weights and the sums.
-inline DataType roi_working_type(DataType features) {
-  return features == OPCERT_DOUBLE ? OPCERT_DOUBLE : OPCERT_FLOAT;
-}
-
 struct RoiAlignArguments {
   static constexpr std::string_view kKernel = "ROIAlign";
   ROIAlign op;

@@ -33,7 +33,7 @@ Edges parse_roi_align(NodeParser& node) {
       .roi_end_mode = half_pixel ? 2 : 0,
       .pool_max = node.choice("mode", {"avg", "max"}) == 1};
 
-  const DataType working = roi_working_type(features.type);
+  const DataType working = working_type(features.type);
   const Edge column = node.emit(Unsqueeze{-1}, {indices}, indices.type);
   const Edge index_column = node.emit(Cast{working}, {column}, working);
   const Edge corners = node.emit(Cast{working}, {boxes}, working);
