@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 from conftest import OFFICIAL_TESTS, write_data_set
-from onnx import numpy_helper
+from onnx import inliner, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 LIGHT_MODELS = [
@@ -109,7 +109,7 @@ def write_model_case(folder, text, weights, input_shapes):
     for name, shape in weights.items():
         values = random.standard_normal(shape) / np.sqrt(np.prod(shape[1:]))
         model.graph.initializer.append(numpy_helper.from_array(values.astype(np.float32), name))
-    evaluator = ReferenceEvaluator(model)
+    evaluator = ReferenceEvaluator(inliner.inline_local_functions(model))
     for number, shape in enumerate(input_shapes):
         x = random.standard_normal(shape).astype(np.float32)
         results = [y.reshape(-1, *shape) if i > 0 else y for i, y in enumerate(evaluator.run(None, {"x": x}))]

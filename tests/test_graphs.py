@@ -45,7 +45,7 @@ def test_a_chain_runs_only_where_each_of_its_nodes_is_claimed(opcert, tmp_path):
         "Transpose+Transpose, float",
     }
     products = [case for case in result.cases if case["op"] == "Transpose+MatMul"]
-    assert {case["opset"] for case in products} == {13, 20}
+    assert {case["opset"] for case in products} == {13, 15, 17, 20}
     for case in products:
         assert re.search(r"input x0 = float\[\d+, ?\d+\] ", opcert("replay", case["id"]).stdout)
 

@@ -153,8 +153,10 @@ std::vector<CaseId> select_chains(const Selection& selection,
       }
     }
     for (const auto& [type, ids] : by_type) {
-      series.push_back(ids.front());
-      if (ids.size() > 1) series.push_back(ids.back());
+      // Optimisers match on versions, and few ports have the newest.
+      const size_t count = std::min<size_t>(ids.size(), 4);
+      for (size_t i = 0; i < count; ++i)
+        series.push_back(ids[i * (ids.size() - 1) / std::max<size_t>(count - 1, 1)]);
     }
   }
   return series;
@@ -185,7 +187,7 @@ Plan::Plan(const std::vector<SelectedSchema>& schemas, Level level, uint64_t see
   }
   for (CaseId id : chains) {
     id.seed = seed;
-    add(id, level == Level::quick ? 6 : level == Level::standard ? 48 : 384);
+    add(id, level == Level::quick ? 4 : level == Level::standard ? 32 : 256);
   }
 }
 

@@ -40,7 +40,7 @@ struct SelectedSchema {
 std::vector<SelectedSchema> select_schemas(const Selection& selection);
 
 // The first case of each series of chains: those that the selection names, or whose operators it all has, at
-// the oldest and the newest opset that suit. `is_wanted` can narrow that.
+// up to four opsets from the oldest to the newest that suit. `is_wanted` can narrow that.
 std::vector<CaseId> select_chains(const Selection& selection,
                                   const std::function<bool(const CaseId&)>& is_wanted = {});
 
