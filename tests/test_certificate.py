@@ -107,12 +107,13 @@ def test_a_finding_has_its_rule_minimal_case_picture_and_a_replay_command_that_w
     page = Page(result.out)
     (finding,) = result.report["findings"]
     small = finding["reproducers"][0]
+    minimal = f"{result.report['replay_command']} REPORT/{small['folder']}"
     assert page.row("Div")[1:4] == ["✗", "✗", "2 of 4"]
-    for part in ("Failed: ", "rounds toward zero", small["text"], small["replay"], finding["replay"]):
+    for part in ("Failed: ", "rounds toward zero", small["text"], minimal, finding["replay"]):
         assert part in page.text
     assert page.tags.count("rect") == sum(len("".join(of["error_map"]["rows"])) for of in (finding, small))
-    for command in (finding["replay"], small["replay"]):
-        replayed = subprocess.run(shlex.split(command), cwd=result.out, capture_output=True, text=True)
+    for command in (finding["replay"], minimal.replace("REPORT", str(result.out))):
+        replayed = subprocess.run(shlex.split(command), capture_output=True, text=True)
         assert "Verdict: fail" in replayed.stdout
 
 

@@ -36,11 +36,8 @@ Json finding_json(const Finding& finding, const RunHeader& header) {
     json["error_map"]["case"] = finding.case_of_largest_map;
   }
   for (const CaseRecord& record : finding.shrunk) {
-    const Reproducer small = record.reproducer.value_or(Reproducer{});
-    Json reproducer = json_of(small);
+    Json reproducer = json_of(record.reproducer.value_or(Reproducer{}));
     reproducer["shrunk_from"] = record.id;
-    reproducer["replay"] =
-        header.replay_command + " " + shell_word(small.folder.empty() ? record.id : small.folder);
     json["reproducers"].push_back(std::move(reproducer));
   }
   return json;

@@ -15,6 +15,7 @@ const MEANINGS = {
 };
 const OPSETS = [...new Set(report.cells.flatMap((cell) => Object.values(cell.opsets ?? {}).flat()))].sort((a, b) => a - b);
 const FINDINGS_OPEN_AT_FIRST = 3;
+const NAMES_IN_SIGHT = 40;
 const SUBJECTS_AT_FIRST = 300;
 
 function element(tag, properties, ...children) {
@@ -25,7 +26,7 @@ function element(tag, properties, ...children) {
 
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const rounded = (value) => String(Number(value.toPrecision(3)));
+const rounded = (value) => (value < 1e5 ? String(Number(value.toPrecision(3))) : value.toExponential(0));
 const sum = (numbers) => numbers.reduce((total, value) => total + value, 0);
 const nameOf = (entry) => (entry.domain === "ai.onnx" ? entry.op : `${entry.domain}.${entry.op}`);
 const pre = (text) => element("pre", {}, text);
@@ -111,7 +112,10 @@ function whatWasJudged() {
 
 function notTested() {
   const items = [];
-  const item = (text, names = []) => items.push(element("li", {}, text, names.length > 0 && element("span", { className: "faint" }, ` ${names.join(", ")}`)));
+  const item = (text, names = []) => {
+    const list = element("span", { className: "faint" }, ` ${names.join(", ")}`);
+    items.push(element("li", {}, names.length > NAMES_IN_SIGHT ? element("details", {}, element("summary", {}, text), list) : [text, list]));
+  };
   const selected = new Set(report.cells.map(nameOf));
   const leftOut = groupBy(Object.entries(report.left_out ?? {}), ([op]) => selected.has(op));
   const [whole, partly] = [leftOut.get(false), leftOut.get(true)];
@@ -168,6 +172,8 @@ function errorPicture(map, title) {
   return element("figure", {}, svg, element("figcaption", {}, caption));
 }
 
+const replayOf = (small) => (small.folder ? `${report.replay_command} REPORT/${small.folder}` : "");
+
 function findingFacts(finding) {
   const [small, ...others] = finding.reproducers;
   const shared = Object.entries(finding.shared_attributes).map(([name, value]) => `${name}=${value}`);
@@ -181,8 +187,8 @@ function findingFacts(finding) {
     ["Printed", finding.printed && pre(finding.printed)],
     ["Minimal case", small && pre(small.text + small.message)],
     ["Errors", pictures.length && pictures],
-    ["Replay", pre([finding.replay, small?.folder && `# the minimal case, from this report's folder:\n${small.replay}`].filter(Boolean).join("\n"))],
-    ...others.map((other) => ["Also", pre(`${other.text}${other.message}\n${other.replay}`)]),
+    ["Replay", pre([finding.replay, small?.folder && `# the minimal case, with REPORT for this report's folder:\n${replayOf(small)}`].filter(Boolean).join("\n"))],
+    ...others.map((other) => ["Also", pre(`${other.text}${other.message}\n${replayOf(other)}`)]),
   ]);
 }
 
@@ -212,12 +218,15 @@ function matchesSearch(...texts) {
 
 const matchesStatus = (status) => !view.status || (view.status === "other" ? status !== "certified" : status === view.status);
 
-// A cell that has not passed as a whole is not shown as passing at any of its opsets.
+// Only a cell's first opset gets all of its cases, so passing the few of a later one proves no more than that did.
+function cellStatusAt(cell, opset) {
+  const own = (at) => Object.keys(cell.opsets ?? {}).find((status) => cell.opsets[status].includes(at));
+  if (own(opset) !== "certified") return own(opset);
+  return ["failed", "waived"].includes(cell.status) ? cell.status : own(Math.min(...Object.values(cell.opsets).flat()));
+}
+
 function statusAt(cells, opset) {
-  const statuses = cells.flatMap((cell) => {
-    const own = Object.keys(cell.opsets ?? {}).find((status) => cell.opsets[status].includes(opset));
-    return !own ? [] : cell.status === "certified" ? [own] : [cell.status];
-  });
+  const statuses = cells.map((cell) => cellStatusAt(cell, opset));
   const worst = Object.keys(SIGNS).find((status) => statuses.includes(status));
   return worst === "unsupported" && statuses.includes("certified") ? "partial" : worst;
 }
@@ -260,7 +269,7 @@ function matrix() {
   const bodies = [...groupBy(cells, nameOf)].map(([name, own]) => operatorRows(name, own));
   return [
     element("p", { className: "legend" }, legend.flatMap((span) => [span, " "])),
-    element("p", { className: "faint" }, `${number(cells.length)} of ${counted(report.cells.length, "cell")} shown. A sign is the worst among an operator's types at that opset; a blank had no case. An operator opens into its types.`),
+    element("p", { className: "faint" }, `${number(cells.length)} of ${counted(report.cells.length, "cell")} shown. A sign is the worst of an operator's types; a blank had no case. Each operator opens.`),
     element("div", { className: "wide" }, element("table", { className: "matrix" }, element("thead", {}, head), bodies)),
   ];
 }
