@@ -160,7 +160,7 @@ static opcert_status prepare(opcert_port* port, const opcert_model* model, opcer
   snprintf(error->message, sizeof error->message, "%s", "error " TEXT);
   return OPCERT_ERROR;
 }
-static opcert_status bind(opcert_program* program, const opcert_value* in, size_t count, opcert_error* error) { return 0; }
+static opcert_status bind(opcert_program* program, const opcert_value* in, size_t n, opcert_error* error) { return 0; }
 static opcert_status run(opcert_program* program, opcert_outputs* outputs, opcert_error* error) { return 0; }
 static void release(opcert_program* program) {}
 static const opcert_port_api api = {sizeof api, OPCERT_ABI_VERSION, "name " TEXT, "1\n2", .prepare = prepare,

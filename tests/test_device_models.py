@@ -93,7 +93,8 @@ net (float[rows,20] x) => (float[rows,20] y, float[5,rows,20] states) {
   turns = Constant<value_int = 5>()
   go = Constant<value = bool {1}>()
   bias = ReduceMean(x)
-  y, states = Loop<body = turn (int64 i, bool on, float[rows,20] h) => (bool still, float[rows,20] next, float[rows,20] kept) {
+  y, states = Loop<body = turn (int64 i, bool on, float[rows,20] h)
+                       => (bool still, float[rows,20] next, float[rows,20] kept) {
     still = Identity(on)
     product = MatMul(h, w)
     shifted = Add(product, bias)

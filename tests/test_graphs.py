@@ -61,7 +61,8 @@ net (int64[batch,length] ids, float[batch,?] extra) => (float[batch,length,2,3] 
   [twice] c = local.Twice(b)
   ["../split heads"] y = Reshape(c, shape)
   [flag] big = Less(scale, scale)
-  [choose] z = If<then_branch = t () => (float[?,?] p) { p = Neg(extra) }, else_branch = e () => (float[?,?] q) { q = Abs(extra) }>(big)
+  [choose] z = If<then_branch = t () => (float[?,?] p) { p = Neg(extra) },
+                  else_branch = e () => (float[?,?] q) { q = Abs(extra) }>(big)
   %s
 }
 <domain: "local", opset_import: ["": 18]> Twice (x) => (y) { y = Add(x, x) }"""
@@ -101,7 +102,8 @@ def test_a_wrong_node_is_named_shrunk_and_replayed(opcert, tmp_path):
 
 
 def test_a_node_that_is_declined_or_cannot_be_judged_keeps_the_model_from_passing(opcert, tmp_path):
-    more = "[noise] n = RandomNormalLike(b) [own] odd = vendor.Odd(b) [after] r = Relu(odd) [lost] l = vendor.Odd(r) [last] s = Relu(l)"
+    more = """[noise] n = RandomNormalLike(b) [own] odd = vendor.Odd(b) [after] r = Relu(odd)
+              [lost] l = vendor.Odd(r) [last] s = Relu(l)"""
     result = opcert(*write_model(tmp_path, more), *DIMS)
     verdicts = {name: result.verdicts.get(name) for name in ("noise", "own", "after", "last")}
     assert verdicts == {"noise": "unsupported", "own": "inconclusive", "after": "pass", "last": "inconclusive"}

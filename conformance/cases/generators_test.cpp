@@ -58,8 +58,8 @@ TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
 TEST(Generators, EveryChainIsWhatItsNameSaysAndPassesTheOnnxChecker) {
   std::set<const Chain*> seen;
   const auto check = [&](const CaseId& id, const Case& test) {
-    std::vector<std::string> ops;
-    for (const GraphNode& node : test.model.nodes) ops.push_back(node.op_type);
+    std::vector<std::string> ops(test.model.nodes.size());
+    std::ranges::transform(test.model.nodes, ops.begin(), &GraphNode::op_type);
     ASSERT_EQ(ops, id.chain->operators());
     ASSERT_EQ(onnx_checker_objection(test.serialized), std::nullopt) << id.text();
     ASSERT_EQ(CaseId::parse(id.text()).chain, id.chain);

@@ -1,5 +1,7 @@
 #include "device/runtime/graph_builder.h"
 
+#include <ranges>
+
 namespace npu {
 
 Edge GraphBuilder::new_edge(ValueType type) {
@@ -70,11 +72,11 @@ Graph GraphBuilder::finish(Edges outputs) {
   std::vector<bool> read_later(graph_.constants.size());
   read_later[0] = true;
   for (const Edge& output : graph_.outputs) read_later[output.slot] = true;
-  for (auto step = graph_.steps.rbegin(); step != graph_.steps.rend(); ++step) {
-    if (step->is_folded) continue;
-    for (const Edges* edges : {&step->outputs, &step->inputs}) {
+  for (Graph::Step& step : std::views::reverse(graph_.steps)) {
+    if (step.is_folded) continue;
+    for (const Edges* edges : {&step.outputs, &step.inputs}) {
       for (const Edge& edge : *edges) {
-        if (!read_later[edge.slot]) step->last_uses.push_back(edge.slot);
+        if (!read_later[edge.slot]) step.last_uses.push_back(edge.slot);
         read_later[edge.slot] = true;
       }
     }

@@ -28,8 +28,8 @@ Tensor* constant_at(Call& call, const GraphNode& node, size_t position) {
 }
 
 std::vector<int64_t> integers_of(const GraphNode& node, const char* name,
-                                 std::vector<int64_t> fallback = {}) {
-  return node.find(name) != nullptr ? std::get<std::vector<int64_t>>(*node.find(name)) : std::move(fallback);
+                                 const std::vector<int64_t>& fallback = {}) {
+  return node.find(name) != nullptr ? std::get<std::vector<int64_t>>(*node.find(name)) : fallback;
 }
 
 Rewrite merging_transposes(bool in_the_right_order) {

@@ -16,6 +16,7 @@ namespace {
 
 class RandomCopies {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to happen again.
   explicit RandomCopies(Backend& backend) : executor_(backend) {}
 
   void check_one() {
