@@ -128,6 +128,10 @@ void RunFolder::replace(const char* name, std::string_view contents) const {
 void RunFolder::start(const RunHeader& header) {
   remove_reports();
   keep_records(0);
+  write_header(header);
+}
+
+void RunFolder::write_header(const RunHeader& header) const {
   Json run = json_of(header);
   run["cells"] = Json::array();
   for (const CellKey& cell : header.cells) run["cells"].push_back(json_of(cell));
@@ -136,6 +140,8 @@ void RunFolder::start(const RunHeader& header) {
 
 std::optional<uint64_t> RunFolder::resume(Summary& summary) {
   remove_reports();
+  // It may have gained a machine.
+  write_header(summary.header());
   const Shard shard(summary.header().shard);
   RecordReader reader(folder_);
   std::optional<uint64_t> last;

@@ -52,6 +52,7 @@ class RunFolder {
  private:
   void check_ownership() const;
   void remove_reports() const;
+  void write_header(const RunHeader& header) const;
   void keep_records(uint64_t bytes) const;
   void replace(const char* name, std::string_view contents) const;
   [[noreturn]] void refuse_records() const;

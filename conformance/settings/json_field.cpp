@@ -20,7 +20,7 @@ JsonField JsonField::parse(std::string_view text, const std::string& source) {
 }
 
 void JsonField::refuse(std::string_view cause) const {
-  raise<InputError>("{}: {}{}{}", source_, path_, path_.empty() ? "" : ": ", cause);
+  raise<InputError>("{}: {}{}{}", source_, path_, path_.empty() ? "" : ": ", printable(cause));
 }
 
 void JsonField::expect(bool holds, std::string_view expected) const {

@@ -62,7 +62,13 @@ function table(headings, rows) {
 }
 
 const statusCell = (status) => element("td", { className: `status ${status}` }, `${SIGNS[status]} ${MEANINGS[status]}`);
-const casesText = (entry) => Object.entries(entry.verdicts ?? {}).map(([name, n]) => `${number(n)} ${name}`).join(", ");
+
+// Refusing an invalid model is a pass, but certifies nothing.
+function casesText(entry) {
+  const { pass, ...others } = entry.verdicts ?? {};
+  const counts = { pass: entry.valid_passed, "rightly refused": pass - entry.valid_passed, ...others };
+  return Object.entries(counts).filter(([, n]) => n > 0).map(([name, n]) => `${number(n)} ${name}`).join(", ");
+}
 
 function accuracy(entries) {
   const worst = (key) => Math.max(0, ...entries.map((entry) => entry.worst_error?.[key] ?? 0));
