@@ -112,7 +112,7 @@ def interrupt(command, folder, out, how):
 def test_an_interrupted_run_has_no_report_and_resumes_to_the_same_result(opcert, plain, tmp_path, how):
     whole = opcert(*plain)
     out = opcert("certify", *ONE_CELL).out
-    interrupt([BUILD / "bin" / "opcert", *plain, "--out", out], tmp_path, out, how)
+    interrupt([BUILD / "bin" / "opcert", *plain, "-j", "1", "--out", out], tmp_path, out, how)
     assert not any((out / name).exists() for name in REPORTS)
     opcert("diff", whole.out, out).assert_could_not_run("has not finished", "--resume")
     opcert(*plain, "--seed", "2", "--out", out, "--resume").assert_could_not_run("another run", "seed")
