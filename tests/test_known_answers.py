@@ -126,3 +126,17 @@ def test_reproduces_the_upsample_nearest_vectors(opcert, tmp_path, port):
                 tmp_path / "vectors" / f"{i}-{exact}", "UpsampleNearest", inputs, expected, 1, "npu", **attributes
             )
     assert list(opcert("run", "vectors", "--port", port, "--strict").verdicts.values()) == ["pass"] * 14
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        # -infinity to the power -2^63 is +0, where glibc's powl gives infinity.
+        "Pow-12-double-special-57-s1-g1",
+        # A log-probability beyond float16, in a loss that is not.
+        "SoftmaxCrossEntropyLoss-12-float16-special-27-s1-g1",
+    ],
+)
+def test_the_reference_accepts_the_device_at_the_edge_of_a_type(opcert, case):
+    replayed = opcert("replay", "--strict", case).stdout
+    assert "Verdict: pass" in replayed or "Verdict: inconclusive" in replayed
