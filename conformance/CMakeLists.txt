@@ -2,7 +2,7 @@ add_subdirectory(worker)
 
 opcert_library(opcert_conformance
   FOLDERS cases model report runner settings shrink stored
-  PUBLIC opcert_reference opcert_worker_core opcert_json Threads::Threads
+  PUBLIC opcert_reference opcert_worker_core opcert_json opcert_preload Threads::Threads
   PRIVATE indicators::indicators OpenSSL::Crypto ${LEPTONICA_LIBRARY})
 
 # The certificate's page is written in its own languages, and compiled in as text.
@@ -15,7 +15,7 @@ configure_file(report/page/page_parts.h.in "${PROJECT_BINARY_DIR}/include/genera
 opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})
 opcert_sees(opcert conformance/cli)
-target_link_libraries(opcert PRIVATE opcert_conformance opcert_preload CLI11::CLI11)
+target_link_libraries(opcert PRIVATE opcert_conformance CLI11::CLI11)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 opcert_compile_by_folder(opcert)
