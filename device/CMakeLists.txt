@@ -4,15 +4,28 @@ target_include_directories(opcert_port INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURR
 
 opcert_library(opcert_preload FOLDERS preload PRIVATE opcert_json PUBLIC fmt::fmt)
 
-opcert_library(opcert_device_core
-  FOLDERS runtime kernels parser
+# The device is a stack that knows no processor, and a back end for the CPU.
+add_library(opcert_device_core INTERFACE)
+set(stack_folders runtime kernels parser)
+set(stack_libraries hwy::hwy ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+opcert_library(opcert_device_stack FOLDERS ${stack_folders} EXCEPT kernels/host PART_OF opcert_device_core
   PUBLIC opcert::port fmt::fmt
-  PRIVATE hwy::hwy hwy::hwy_contrib DNNL::dnnl Threads::Threads ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
-# On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
-target_compile_definitions(opcert_device_core_archive PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+  PRIVATE ${stack_libraries})
+opcert_library(opcert_device_host FOLDERS kernels/host SEES ${stack_folders} PART_OF opcert_device_core
+  PUBLIC opcert::port fmt::fmt
+  PRIVATE ${stack_libraries} hwy::hwy_contrib DNNL::dnnl Threads::Threads)
+foreach(part stack host)
+  # On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
+  target_compile_definitions(opcert_device_${part}_archive PRIVATE
+    "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+endforeach()
 
-opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_core)
+# The stack behind the port interface, for any back end.
+add_library(opcert_device_glue STATIC port/glue.cpp)
+opcert_sees(opcert_device_glue device/port)
+target_link_libraries(opcert_device_glue PUBLIC opcert_device_stack)
+
+opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_glue opcert_device_host)
 add_dependencies(opcert_product opcert_device)
 
 add_subdirectory(adapters)
