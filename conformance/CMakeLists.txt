@@ -1,7 +1,7 @@
 add_subdirectory(worker)
 
 opcert_library(opcert_conformance
-  FOLDERS cases model report runner settings shrink stored
+  FOLDERS bench cases model report runner settings shrink stored
   PUBLIC opcert_reference opcert_worker_core opcert_json opcert_preload Threads::Threads
   PRIVATE indicators::indicators OpenSSL::Crypto ${LEPTONICA_LIBRARY})
 

@@ -1,5 +1,9 @@
 add_executable(kernels_benchmark kernels_benchmark.cpp)
-target_link_libraries(kernels_benchmark PRIVATE opcert_device_core hwy::hwy benchmark::benchmark_main)
+target_link_libraries(kernels_benchmark PRIVATE opcert_conformance benchmark::benchmark)
+add_dependencies(kernels_benchmark opcert_device)
+
+add_executable(record_logits record_logits.cpp)
+target_link_libraries(record_logits PRIVATE opcert_conformance)
 
 add_executable(harness_benchmark harness_benchmark.cpp)
 target_link_libraries(harness_benchmark PRIVATE opcert_conformance benchmark::benchmark_main)

@@ -1,144 +1,108 @@
-// The device's kernels through their launchers, each beside a plain copy for scale.
+// Every workload at every size, on a port in this process, for profiling and tuning. Results are not checked:
+// `opcert bench` does that.
+//
+//   kernels_benchmark [--benchmark_...] [PORT [KEY=VALUE...]]
+//
+// PORT is device (the default), onnxruntime, or a library's path. Without options it gets threads=1.
 #include <benchmark/benchmark.h>
-#include <hwy/base.h>
+#include <malloc.h>
 
-#include <cstring>
+#include <cstdio>
+#include <fstream>
 
-#include "device/kernels/elementwise/division.h"
-#include "device/kernels/elementwise/elementwise.h"
-#include "device/kernels/host/host_backend.h"
-#include "device/kernels/host/host_kernel.h"
-#include "device/kernels/image/roi_align.h"
-#include "device/kernels/image/upsample_nearest.h"
-#include "device/kernels/movement/slicing.h"
+#include "conformance/bench/plain_copy.h"
+#include "conformance/bench/workloads/workload.h"
+#include "conformance/runner/own_files.h"
+#include "conformance/runner/wire_values.h"
+#include "conformance/worker/port_host.h"
 
-namespace npu {
+namespace opcert {
 namespace {
 
-// The benchmark's argument is the number of threads.
-class Bench {
- public:
-  explicit Bench(benchmark::State& state)
-      : state_(state), backend_(make_host_backend({.threads = state.range(0)})) {}
+using namespace std::chrono_literals;
 
-  // Adds an operand that holds value(i) at offset i.
-  template <class T, class Generate>
-  Bench& operand(DataType type, const Dims& dims, const Generate& value) {
-    const Tensor tensor = Executor(*backend_).allocate(type, {dims});
-    for (int64_t i = 0; i < tensor.size(); ++i) elements<T>(tensor)[i] = hwy::ConvertScalarTo<T>(value(i));
-    bytes_ += tensor.stored_bytes();
-    operands_.emplace_back(tensor);
-    return *this;
+constexpr int kRounds = 9;
+constexpr auto kRoundTime = 40ms;
+
+int64_t status_bytes(std::string_view key) {
+  std::ifstream status("/proc/self/status");
+  int64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == key) status >> kibibytes;
   }
+  return kibibytes << 10;
+}
 
-  template <class T>
-  Bench& operand(DataType type, const Dims& dims) {
-    return operand<T>(type, dims, [](int64_t i) { return static_cast<float>(i * 37 % 251 + 1); });
+// How far resident memory rises while `action` runs.
+int64_t peak_growth(const std::function<void()>& action) {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+  const int64_t before = status_bytes("VmRSS:");
+  action();
+  return status_bytes("VmHWM:") - before;
+}
+
+double median_seconds(std::vector<int64_t> nanoseconds) {
+  std::ranges::sort(nanoseconds);
+  return static_cast<double>(nanoseconds.at(nanoseconds.size() / 2)) * 1e-9;
+}
+
+void time_workload(benchmark::State& state, const wire::Open& port, const Workload& workload, Size size) {
+  const Job job = make_job(workload, size);
+  wire::Execute request = request_for(job.test);
+  request.max_output_bytes = INT64_MAX;
+  const worker::PortHost host(worker::load_port_library(port.port), port.options);
+  worker::HeldModel model = host.hold(request);
+  const int64_t growth = peak_growth([&] { model.time(0ms); });
+  const wire::Executed& first = model.check();
+  if (first.status != OPCERT_OK) return state.SkipWithMessage(first.message);
+
+  const int64_t output_bytes = byte_count(from_wire(first.outputs));
+  const int64_t bytes = bytes_moved(job, output_bytes);
+  PlainCopy copy(bytes);
+  std::vector<int64_t> copies;
+  for ([[maybe_unused]] auto round : state) {
+    state.SetIterationTime(median_seconds(model.time(kRoundTime).run_nanoseconds));
+    std::ranges::copy(copy.time(kRoundTime / 4), std::back_inserter(copies));
   }
+  state.SetBytesProcessed(state.iterations() * bytes);
+  if (job.flops > 0) state.counters["flops"] = {job.flops, benchmark::Counter::kIsIterationInvariantRate};
+  state.counters["copy_ms"] = 1e3 * median_seconds(copies);
+  // Of the first run. The outputs exist twice by then: in the port, and as they were fetched.
+  state.counters["scratch_per_input"] = static_cast<double>(std::max<int64_t>(growth - 2 * output_bytes, 0)) /
+                                        static_cast<double>(byte_count(job.test.inputs));
+}
 
-  // The rate counts each operand and the output once.
-  template <DeviceOp Op>
-  void time(const Op& op) {
-    std::vector<const Value*> values;
-    values.reserve(operands_.size());
-    for (const Value& value : operands_) values.push_back(&value);
-    size_t output_bytes = 0;
-    for ([[maybe_unused]] auto iteration : state_) {
-      Executor executor(*backend_);
-      const Value output = op.launch(executor, Operands(values));
-      executor.flush();
-      const auto* tensor = std::get_if<Tensor>(&output);
-      output_bytes = (tensor != nullptr ? *tensor : std::get<Tensor>(operands_[0])).stored_bytes();
+wire::Open port_named(std::span<char*> words) {
+  const std::string name = words.empty() ? "device" : words[0];
+  wire::Open port = name.find('/') == std::string::npos ? own_port(name).open : wire::Open{name};
+  if (words.size() < 2) return {port.port, {{"threads", "1"}}};
+  for (const std::string option : words.subspan(1))
+    port.options.push_back({option.substr(0, option.find('=')), option.substr(option.find('=') + 1)});
+  return port;
+}
+
+void register_workloads(const wire::Open& port) {
+  for (const Workload& workload : all_workloads()) {
+    for (const Size size : {Size::usual, Size::odd, Size::tenfold}) {
+      if (!workload.has(size)) continue;
+      benchmark::RegisterBenchmark(workload.name_at(size), time_workload, port, workload, size)
+          ->Iterations(kRounds)
+          ->UseManualTime()
+          ->Unit(benchmark::kMillisecond);
     }
-    state_.SetBytesProcessed(state_.iterations() * static_cast<int64_t>(bytes_ + output_bytes));
   }
-
- private:
-  benchmark::State& state_;
-  std::unique_ptr<Backend> backend_;
-  std::vector<Value> operands_;
-  size_t bytes_ = 0;
-};
-
-const Dims kFrame{1080, 1920, 3};
-
-// Boxes of 16 to 400 pixels, spread over an image of 800 by 1088.
-float box_entry(int64_t i) {
-  const int64_t box = i / 5;
-  const int64_t x = box * 131 % 680;
-  const int64_t y = box * 71 % 400;
-  return static_cast<float>(
-      std::array{int64_t{0}, x, y, x + 16 + box * 53 % 384, y + 16 + box * 29 % 384}[i % 5]);
 }
-
-void roi_align_float(benchmark::State& state) {
-  Bench(state)
-      .operand<float>(OPCERT_FLOAT, {1, 256, 200, 272})
-      .operand<float>(OPCERT_FLOAT, {1000, 5}, box_entry)
-      .time(ROIAlign{.spatial_scale = 0.25F, .pooled_height = 7, .pooled_width = 7, .roi_end_mode = 2});
-}
-
-void nearest_uint8_720p_to_1080p(benchmark::State& state) {
-  Bench(state)
-      .operand<uint8_t>(OPCERT_UINT8, {1, 3, 720, 1280})
-      .time(UpsampleNearest{.output_size = {1080, 1920}});
-}
-
-void nearest_float_doubling(benchmark::State& state) {
-  Bench(state)
-      .operand<float>(OPCERT_FLOAT, {1, 256, 64, 64})
-      .time(UpsampleNearest{.output_size = {128, 128}});
-}
-
-void nearest_uint8_nhwc(benchmark::State& state) {
-  Bench(state)
-      .operand<uint8_t>(OPCERT_UINT8, {1, 720, 1280, 3})
-      .time(UpsampleNearest{.output_size = {1080, 1920}, .layout = Format::NHWC});
-}
-
-template <class T, DataType type>
-void div_frame(benchmark::State& state) {
-  Bench(state).operand<T>(type, kFrame).template operand<T>(type, kFrame).time(Binary{BinaryFunction::div});
-}
-
-void divide_uint8_by_float16(benchmark::State& state) {
-  Bench(state)
-      .operand<uint8_t>(OPCERT_UINT8, kFrame)
-      .operand<hwy::float16_t>(OPCERT_FLOAT16, kFrame)
-      .time(Divide{2});
-}
-
-void split_float_by_64(benchmark::State& state) {
-  Bench(state)
-      .operand<float>(OPCERT_FLOAT, {8, 512, 768})
-      .operand<int64_t>(OPCERT_INT64, {}, [](int64_t) { return 64; })
-      .time(SplitToSequence{.axis = 2});
-}
-
-void plain_copy(benchmark::State& state) {
-  const std::vector<char> from(state.range(0), 1);
-  std::vector<char> to(from.size());
-  for ([[maybe_unused]] auto iteration : state) {
-    std::memcpy(to.data(), from.data(), from.size());
-    benchmark::DoNotOptimize(to.data());
-  }
-  state.SetBytesProcessed(state.iterations() * 2 * state.range(0));
-}
-
-void on_one_and_two_threads(benchmark::Benchmark* benchmark) {
-  benchmark->ArgName("threads")->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
-}
-
-BENCHMARK(roi_align_float)->Apply(on_one_and_two_threads);
-BENCHMARK(nearest_uint8_720p_to_1080p)->Apply(on_one_and_two_threads);
-BENCHMARK(nearest_float_doubling)->Apply(on_one_and_two_threads);
-BENCHMARK(nearest_uint8_nhwc)->Apply(on_one_and_two_threads);
-BENCHMARK(div_frame<uint8_t, OPCERT_UINT8>)->Name("div_uint8")->Apply(on_one_and_two_threads);
-BENCHMARK(div_frame<hwy::float16_t, OPCERT_FLOAT16>)->Name("div_float16")->Apply(on_one_and_two_threads);
-BENCHMARK(div_frame<float, OPCERT_FLOAT>)->Name("div_float")->Apply(on_one_and_two_threads);
-BENCHMARK(divide_uint8_by_float16)->Apply(on_one_and_two_threads);
-BENCHMARK(split_float_by_64)->Apply(on_one_and_two_threads);
-BENCHMARK(plain_copy)->ArgName("bytes")->Arg(6'220'800)->Arg(24'883'200)->Unit(benchmark::kMillisecond);
 
 }  // namespace
-}  // namespace npu
+}  // namespace opcert
+
+int main(int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  opcert::register_workloads(opcert::port_named({argv + 1, argv + argc}));
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "kernels_benchmark: %s\n", error.what());
+  return 2;
+}

@@ -7,7 +7,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 add_library(opcert_worker_core STATIC
-  guarded_buffer.cpp output_collector.cpp port_arguments.cpp port_host.cpp wire.cpp)
+  guarded_buffer.cpp held_model.cpp output_collector.cpp port_arguments.cpp port_host.cpp wire.cpp)
 target_link_libraries(opcert_worker_core PUBLIC ${CMAKE_DL_LIBS})
 if(PROJECT_NAME STREQUAL "opcert_worker")
   target_compile_features(opcert_worker_core PUBLIC cxx_std_20)

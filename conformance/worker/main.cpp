@@ -77,6 +77,17 @@ class Link {
   int out_;
 };
 
+void serve_timing(const Link& link, const PortHost& host, const wire::Execute& request) {
+  HeldModel model = host.hold(request);
+  const wire::Executed& first = model.check();
+  link.send(first);
+  if (first.status != OPCERT_OK) return;
+  while (const auto time = link.receive<wire::Time>()) {
+    if (time->nanoseconds < 0) return link.send(model.finish());
+    link.send(model.time(std::chrono::nanoseconds(time->nanoseconds)));
+  }
+}
+
 void serve() {
   const Link link;
   link.watch();
@@ -85,7 +96,8 @@ void serve() {
   try {
     const PortHost host(load_port_library(open->port), open->options);
     link.send(host.identity());
-    while (const auto request = link.receive<wire::Execute>()) link.send(host.execute(*request));
+    while (const auto request = link.receive<wire::Execute>())
+      request->hold != 0 ? serve_timing(link, host, *request) : link.send(host.execute(*request));
   } catch (const PortUnusable& error) {
     link.send(wire::Opened{.error = error.what()});
   }

@@ -38,7 +38,8 @@ OutputCollector::OutputCollector(const wire::Execute& request, char poison)
           [](opcert_outputs* self, size_t index) { return collector(self).begin(index, &Output::sequence); },
           [](opcert_outputs* self, size_t index) { return collector(self).begin(index, &Output::optional); }},
       outputs_(request.output_count),
-      bytes_left_(request.max_output_bytes),
+      max_bytes_(request.max_output_bytes),
+      bytes_left_(max_bytes_),
       poison_(poison) {}
 
 std::nullptr_t OutputCollector::reject(size_t index, const std::string& reason) {
@@ -50,6 +51,23 @@ OutputCollector::Output* OutputCollector::output_to_extend(size_t index) {
   if (index >= outputs_.size()) return reject(index, "the graph has no such output");
   Output& output = outputs_[index];
   return output.sequence || output.buffers.empty() ? &output : reject(index, "it was delivered twice");
+}
+
+void OutputCollector::rewind() {
+  spare_by_size_.clear();
+  for (Output& output : outputs_) {
+    for (Buffer& buffer : output.buffers) {
+      const size_t bytes = buffer.memory.contents().size();
+      spare_by_size_.emplace(bytes, std::move(buffer.memory));
+    }
+    output = {};
+  }
+  bytes_left_ = max_bytes_;
+}
+
+GuardedBuffer OutputCollector::memory_of(size_t bytes) {
+  auto spare = spare_by_size_.extract(bytes);
+  return spare ? std::move(spare.mapped()) : GuardedBuffer(bytes, poison_);
 }
 
 void* OutputCollector::allocate(size_t index, int32_t type, const int64_t* dims, size_t rank) {
@@ -67,7 +85,7 @@ void* OutputCollector::allocate(size_t index, int32_t type, const int64_t* dims,
                   "shape " + list_text(shape) + " is negative, or far larger than the model's outputs");
   }
   bytes_left_ -= bytes + kBufferOverhead;
-  output->buffers.push_back({type, std::move(shape), *count, GuardedBuffer(bytes, poison_)});
+  output->buffers.push_back({type, std::move(shape), *count, memory_of(bytes)});
   return output->buffers.back().memory.data();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "conformance/worker/port_arguments.h"
 
 namespace opcert::worker {
@@ -11,6 +13,9 @@ class OutputCollector {
   OutputCollector(const OutputCollector&) = delete;
 
   opcert_outputs* interface() { return &interface_; }
+
+  // Empties it for another run, which gets the same buffers back, as they are, if it asks for the same sizes.
+  void rewind();
 
   // A request that made no sense, or a write outside a buffer.
   std::optional<CaughtFault> misuse() const;
@@ -40,6 +45,7 @@ class OutputCollector {
   Output* output_to_extend(size_t index);
   std::nullptr_t reject(size_t index, const std::string& reason);
   void* allocate(size_t index, int32_t type, const int64_t* dims, size_t rank);
+  GuardedBuffer memory_of(size_t bytes);
   opcert_status begin(size_t index, bool Output::* container);
   bool is_poison(const Buffer& buffer, int64_t element) const;
   wire::Value tensor_value(const Buffer& buffer) const;
@@ -47,6 +53,8 @@ class OutputCollector {
 
   opcert_outputs interface_;
   std::vector<Output> outputs_;
+  std::multimap<size_t, GuardedBuffer> spare_by_size_;
+  int64_t max_bytes_;
   int64_t bytes_left_;
   char poison_;
   std::string first_rejection_;

@@ -2,7 +2,7 @@
 
 #include <opcert/port.h>
 
-#include "conformance/worker/wire.h"
+#include "conformance/worker/held_model.h"
 
 namespace opcert::worker {
 
@@ -14,7 +14,7 @@ struct PortUnusable : std::runtime_error {
 // The library stays loaded for the life of the process.
 const opcert_port_api* load_port_library(const std::string& path);
 
-// Drives an open port through its interface, and watches what it does to the memory that it is given.
+// An open port.
 class PortHost {
  public:
   PortHost(const opcert_port_api* api, const std::vector<wire::Option>& options);
@@ -23,6 +23,8 @@ class PortHost {
 
   wire::Opened identity() const;
   wire::Executed execute(const wire::Execute& request) const;
+  // The request must outlive the result.
+  HeldModel hold(const wire::Execute& request) const { return {api_, port_, request}; }
 
  private:
   // Entries that the port's own header did not have yet are null.

@@ -108,10 +108,14 @@ template std::string to_frame(const Open&);
 template std::string to_frame(const Opened&);
 template std::string to_frame(const Execute&);
 template std::string to_frame(const Executed&);
+template std::string to_frame(const Time&);
+template std::string to_frame(const Timed&);
 template Open from_payload(std::string_view);
 template Opened from_payload(std::string_view);
 template Execute from_payload(std::string_view);
 template Executed from_payload(std::string_view);
+template Time from_payload(std::string_view);
+template Timed from_payload(std::string_view);
 
 uint64_t payload_size(std::string_view header) {
   if (!header.starts_with(kMagic)) throw Malformed("a frame does not begin as it should");

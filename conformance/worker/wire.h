@@ -14,7 +14,7 @@
 namespace opcert::wire {
 
 // A frame is this, a 64-bit size, and one message. The last byte is the protocol's version.
-inline constexpr std::string_view kMagic = "\x89opcert1";
+inline constexpr std::string_view kMagic = "\x89opcert2";
 inline constexpr size_t kHeaderBytes = 16;
 inline constexpr uint64_t kMaxMessageBytes = uint64_t{1} << 33;
 
@@ -90,7 +90,7 @@ struct Opened {
   static auto fields(auto& self) { return std::tie(self.error, self.name, self.version, self.profile); }
 };
 
-// Every later message, and its answer.
+// One case, and its answer.
 struct Execute {
   std::string model;
   std::optional<Node> node;
@@ -98,9 +98,11 @@ struct Execute {
   int64_t output_count = 0;
   int64_t max_output_bytes = 0;
   int32_t describe = 0;
+  // If the answer's status is OK, the model then stays prepared and bound, and Time messages follow.
+  int32_t hold = 0;
   static auto fields(auto& self) {
     return std::tie(self.model, self.node, self.inputs, self.output_count, self.max_output_bytes,
-                    self.describe);
+                    self.describe, self.hold);
   }
 };
 
@@ -121,11 +123,28 @@ struct Executed {
   }
 };
 
+// Runs the model that is held at least once, and on until this much time has passed. With a negative time, it
+// runs once more as for Execute and is released, and the answer is an Executed.
+struct Time {
+  int64_t nanoseconds = 0;
+  static auto fields(auto& self) { return std::tie(self.nanoseconds); }
+};
+inline constexpr Time kFinish{-1};
+inline constexpr size_t kMaxTimedRuns = 1000;
+
+struct Timed {
+  // Of each run, with its synchronisation. Empty if one did not succeed; finishing then tells why.
+  std::vector<int64_t> run_nanoseconds;
+  // Of the one fetch after them.
+  int64_t fetch_nanoseconds = 0;
+  static auto fields(auto& self) { return std::tie(self.run_nanoseconds, self.fetch_nanoseconds); }
+};
+
 struct Malformed : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// For the four messages. to_frame() includes the header; from_payload() takes what follows it.
+// For the messages. to_frame() includes the header; from_payload() takes what follows it.
 template <class Message>
 std::string to_frame(const Message& message);
 template <class Message>

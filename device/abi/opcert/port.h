@@ -3,7 +3,7 @@
  * A port is a shared library that exports opcert_get_port_api(). opcert loads it in a worker process
  * and calls it from one thread:
  *
- *     open, then for each model:  prepare, (bind, (run, synchronize, fetch)+)+, release;  then close
+ *     open, then for each model:  prepare, (bind, ((run, synchronize)+, fetch)+)+, release;  then close
  *
  * Structures that begin with `struct_size` may gain fields at their end: read a field only if
  * OPCERT_HAS_FIELD says it is there. All other structures, and all constants, never change.
@@ -210,8 +210,9 @@ typedef struct opcert_model {
 
 /* ---- Outputs ---------------------------------------------------------------------------------- */
 
-/* Where results go. Owned by opcert, and valid from the start of run() to the end of fetch(). Its
- * functions may be called from either, by one thread at a time. `index` counts the graph's outputs. */
+/* Where results go. Owned by opcert, and valid from the start of run() to the end of fetch(), or to
+ * the next run(). Its functions may be called from either, by one thread at a time. `index` counts the
+ * graph's outputs. */
 typedef struct opcert_outputs opcert_outputs;
 struct opcert_outputs {
   size_t struct_size;
@@ -265,7 +266,8 @@ typedef struct opcert_port_api {
   opcert_status (*bind)(opcert_program* program, const opcert_value* inputs, size_t input_count,
                         opcert_error* error);
 
-  /* Computes, or starts to. It may be called again on the same inputs, with empty `outputs` each time. */
+  /* Computes, or starts to. It may be called again on the same inputs, with empty `outputs` each time, and
+   * has to compute again. It and synchronize() are what `opcert bench` times. */
   opcert_status (*run)(opcert_program* program, opcert_outputs* outputs, opcert_error* error);
 
   /* Optional: delivers the outputs that run() did not. Copy them from the device here. */

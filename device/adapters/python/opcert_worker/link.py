@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-MAGIC = b"\x89opcert1"
+MAGIC = b"\x89opcert2"
 SECONDS_TO_CLOSE = 2
 
 T = TypeVar("T")
