@@ -9,3 +9,6 @@ add_executable(harness_benchmark harness_benchmark.cpp)
 target_link_libraries(harness_benchmark PRIVATE opcert_conformance benchmark::benchmark_main)
 target_compile_definitions(harness_benchmark PRIVATE OPCERT_DEVICE_CLAIM="${PROJECT_SOURCE_DIR}/device/claim.json")
 add_dependencies(harness_benchmark opcert-worker opcert_device)
+
+add_executable(preload_benchmark preload_benchmark.cpp)
+target_link_libraries(preload_benchmark PRIVATE opcert_preload benchmark::benchmark_main)

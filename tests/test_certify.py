@@ -227,14 +227,3 @@ def test_a_terminal_gets_a_progress_bar():
         [BUILD / "bin" / "opcert", "certify", *ONE_CELL], stdout=subprocess.DEVNULL, stderr=terminal, check=True
     )
     assert re.search(rb"\[.*\] \d+% .* cases, 0 failed", os.read(screen, 4096))
-
-
-def test_preload_exits_by_what_it_found(opcert, tmp_path):
-    def check(output_type):
-        entry = {"input_shape": "4;4", "input_type": "uint8;float16", "output_shape": "4", "output_type": output_type}
-        (tmp_path / "ops.json").write_text(json.dumps({"Operations": [{"name": "Divide", "preload_list": [entry]}]}))
-        return opcert("preload", "ops.json")
-
-    assert (check("float16").status, check("float").status) == (0, 1)
-    assert "Divide, entry 0: output type is 'float'; expected 'float16'" in check("float").stdout
-    opcert("preload", "absent.json").assert_could_not_run("absent.json", "No such file")

@@ -266,10 +266,12 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
       ->expected(2)
       ->type_name("");
 
-  add("preload", preload_command, "Check a preload configuration", "opcert preload OpConfig.json")
-      .add_option("FILE", options.subject, "In the JSON format of Ascend Vision SDK")
+  CLI::App& preload =
+      add("preload", preload_command, "Check a preload configuration", "opcert preload OpConfig.json");
+  preload.add_option("FILE", options.subject, "In the JSON format of Ascend Vision SDK")
       ->required()
       ->type_name("");
+  preload.add_flag("--json", options.json, "Print the result as JSON");
 }
 
 int run(int argc, char** argv) {

@@ -34,6 +34,7 @@ struct Options {
   bool no_chains = false;
   std::filesystem::path model;
   std::vector<std::string> dims;
+  std::filesystem::path preload;
 
   size_t jobs = 1;
   std::filesystem::path out;
@@ -56,6 +57,8 @@ struct Options {
   double seconds = 60;
   // list
   bool list_cases = false;
+  // preload
+  bool json = false;
 };
 
 // Each returns the exit status, or throws InputError.

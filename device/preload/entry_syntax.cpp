@@ -4,115 +4,110 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <optional>
+
+#include "device/preload/words.h"
 
 namespace npu::preload {
 namespace {
 
 constexpr size_t kMaxValueLength = 1024;
-constexpr size_t kRequiredKeys = 4;
-constexpr std::array<std::string_view, 7> kKeys{"input_shape", "input_type", "output_shape", "output_type",
-                                                "attr_name",   "attr_type",  "attr_val"};
+constexpr std::array<std::string_view, 7> kEntryKeys{
+    "input_shape", "input_type", "output_shape", "output_type", "attr_name", "attr_type", "attr_val"};
 
-// Keeps empty pieces, so that "1,,3" is an error and not "1,3".
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (size_t start = 0; start <= text.size(); start += pieces.back().size() + 1) {
-    pieces.push_back(text.substr(start, text.find(separator, start) - start));
-  }
-  return pieces;
-}
+class FieldReader {
+ public:
+  FieldReader(const std::vector<Field>& fields, Complaints& complaints)
+      : fields_(fields), complaints_(complaints) {}
 
-std::vector<int64_t> parse_dims(std::string_view key, std::string_view shape, Complaints& complaints) {
-  std::vector<int64_t> dims;
-  int64_t size = 1;
-  for (std::string_view text : split(shape, ',')) {
-    while (text.starts_with(' ')) text.remove_prefix(1);
-    while (text.ends_with(' ')) text.remove_suffix(1);
-    int32_t dim = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), dim);
-    if (error != std::errc() || end != text.end() || dim < 1) {
-      complaints.push_back(
-          fmt::format("{}: dimension '{}'; expected an integer from 1 to {}", key, text, INT32_MAX));
-      break;
+  Listing::Side side(std::string_view name, std::string_view shape_key, std::string_view type_key) {
+    Listing::Side side{.name = name};
+    for (const std::string_view text : required_list(shape_key))
+      side.shapes.push_back(shape(shape_key, text));
+    side.types = required_list(type_key);
+    if (!side.shapes.empty() && !side.types.empty() && side.shapes.size() != side.types.size()) {
+      complaints_.push_back(
+          fmt::format("wrong count: {} lists {} and {} lists {}; expected a type for each shape", type_key,
+                      side.types.size(), shape_key, side.shapes.size()));
     }
-    if (__builtin_mul_overflow(size, dim, &size)) {
-      complaints.push_back(fmt::format("{}: '{}' has more elements than 64 bits can count", key, shape));
-      break;
+    return side;
+  }
+
+  // Empty if it is absent or an empty string, and nothing if it cannot be read.
+  std::optional<Words> optional_list(std::string_view key) {
+    const auto field = std::ranges::find(fields_, key, &Field::key);
+    if (field == fields_.end()) return Words();
+    if (!is_legible(*field)) return std::nullopt;
+    return field->text->empty() ? Words() : split(*field->text, ';');
+  }
+
+ private:
+  Words required_list(std::string_view key) {
+    const auto field = std::ranges::find(fields_, key, &Field::key);
+    if (field == fields_.end()) complaints_.push_back(fmt::format("key '{}' is missing", key));
+    return field != fields_.end() && is_legible(*field) ? split(*field->text, ';') : Words();
+  }
+
+  bool is_legible(const Field& field) {
+    if (field.text == nullptr) {
+      complaints_.push_back(fmt::format("{} is of type {}; expected a string", field.key, field.json_type));
+    } else if (field.text->size() > kMaxValueLength) {
+      complaints_.push_back(fmt::format("{} has {} characters; expected at most {}", field.key,
+                                        field.text->size(), kMaxValueLength));
+    } else if (!has_plain_characters(*field.text)) {
+      complaints_.push_back(fmt::format("{} is {:?}; expected only letters, digits, space and _+-/,;.",
+                                        field.key, *field.text));
+    } else {
+      return true;
     }
-    dims.push_back(dim);
+    return false;
   }
-  return dims;
-}
 
-std::vector<TensorSpec> parse_side(const std::string& side, const Fields& fields, Complaints& complaints) {
-  const auto shapes = split(fields.at(side + "_shape"), ';');
-  const auto types = split(fields.at(side + "_type"), ';');
-  if (shapes.size() != types.size()) {
-    complaints.push_back(fmt::format("wrong count: {0}_type has {1} types, but {0}_shape has {2} shapes",
-                                     side, types.size(), shapes.size()));
-  }
-  std::vector<TensorSpec> tensors;
-  tensors.reserve(shapes.size());
-  for (size_t i = 0; i < shapes.size(); ++i) {
-    tensors.push_back(
-        {parse_dims(side + "_shape", shapes[i], complaints), std::string(i < types.size() ? types[i] : "")});
-  }
-  return tensors;
-}
-
-std::vector<AttributeSpec> parse_attributes(const Fields& fields, Complaints& complaints) {
-  const auto list = [&](std::string_view key) {
-    const auto found = fields.find(key);
-    return found == fields.end() || found->second.empty() ? std::vector<std::string_view>{}
-                                                          : split(found->second, ';');
-  };
-  const auto names = list("attr_name");
-  const auto types = list("attr_type");
-  const auto values = list("attr_val");
-  if (names.size() != types.size() || names.size() != values.size()) {
-    complaints.push_back(
-        fmt::format("attr_name, attr_type and attr_val have {}, {} and {} items; expected as many of each",
-                    names.size(), types.size(), values.size()));
-    return {};
-  }
-  std::vector<AttributeSpec> attributes;
-  attributes.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    attributes.push_back({std::string(names[i]), std::string(types[i]), std::string(values[i])});
-  }
-  return attributes;
-}
-
-void check_keys(const Fields& fields, Complaints& complaints) {
-  for (const auto& [key, value] : fields) {
-    if (std::ranges::find(kKeys, key) == kKeys.end()) {
-      complaints.push_back(fmt::format("unknown key '{}'{}", key, spelling_hint(key, kKeys)));
-    } else if (value.size() > kMaxValueLength) {
-      complaints.push_back(
-          fmt::format("{} has {} characters; expected at most {}", key, value.size(), kMaxValueLength));
-    } else if (!has_plain_characters(value)) {
-      complaints.push_back(
-          fmt::format("{} is {:?}; expected only letters, digits, space and _+-/,;.", key, value));
+  Shape shape(std::string_view key, std::string_view text) {
+    const Words pieces = split(text, ',');
+    Shape dims;
+    for (const std::string_view piece : pieces) {
+      const std::optional<int64_t> dim = parse_integer(piece);
+      if (dim && *dim >= 1 && *dim <= kLongestDimension) {
+        dims.push_back(*dim);
+      } else {
+        complaints_.push_back(fmt::format("{}: dimension {}; expected an integer from 1 to {}", key,
+                                          in_quotes(piece), kLongestDimension));
+      }
     }
+    if (dims.size() != pieces.size()) return {};
+    int64_t count = 1;
+    if (std::ranges::any_of(dims, [&](int64_t dim) { return __builtin_mul_overflow(count, dim, &count); })) {
+      complaints_.push_back(
+          fmt::format("{}: {} has more elements than 64 bits can count", key, in_quotes(text)));
+      return {};
+    }
+    return dims;
   }
-  for (const std::string_view key : std::span(kKeys).first(kRequiredKeys)) {
-    if (!fields.contains(key)) complaints.push_back(fmt::format("key '{}' is missing", key));
-  }
-}
+
+  const std::vector<Field>& fields_;
+  Complaints& complaints_;
+};
 
 }  // namespace
 
-bool has_plain_characters(std::string_view text) {
-  return text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _+-/,;.") ==
-         std::string_view::npos;
-}
-
-Entry parse_entry(const std::string& op, const Fields& fields, Complaints& complaints) {
-  check_keys(fields, complaints);
-  if (!complaints.empty()) return {};
-  return {op, parse_side("input", fields, complaints), parse_side("output", fields, complaints),
-          parse_attributes(fields, complaints)};
+Listing parse_entry(const std::vector<Field>& fields, Complaints& complaints) {
+  for (const Field& field : fields) {
+    if (std::ranges::count(kEntryKeys, field.key) == 0)
+      complaints.push_back("unknown key " + misspelt(field.key, kEntryKeys));
+  }
+  FieldReader reader(fields, complaints);
+  Listing listing{.inputs = reader.side("input", "input_shape", "input_type"),
+                  .outputs = reader.side("output", "output_shape", "output_type")};
+  const auto attribute_list = [&](std::string_view key) {
+    const std::optional<Words> list = reader.optional_list(key);
+    if (!list) listing.attributes_are_legible = false;
+    return list.value_or(Words());
+  };
+  listing.attribute_names = attribute_list("attr_name");
+  listing.attribute_types = attribute_list("attr_type");
+  listing.attribute_values = attribute_list("attr_val");
+  return listing;
 }
 
 }  // namespace npu::preload

@@ -1,18 +1,49 @@
 #pragma once
 
-#include <map>
-
-#include "device/preload/rules.h"
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace npu::preload {
 
-// The keys of an entry, and their strings.
-using Fields = std::map<std::string, std::string, std::less<>>;
+using Complaints = std::vector<std::string>;
+using Shape = std::vector<int64_t>;
+using Words = std::vector<std::string_view>;
 
-// Whether the text has only the characters that the format allows.
-bool has_plain_characters(std::string_view text);
+inline constexpr int64_t kLongestDimension = INT32_MAX;
 
-// The entry is whole only if nothing was added to `complaints`.
-Entry parse_entry(const std::string& op, const Fields& fields, Complaints& complaints);
+// One key of an entry.
+struct Field {
+  std::string_view key;
+  // Null unless the value is a string.
+  const std::string* text;
+  std::string_view json_type;
+};
+
+// As much of an entry as can be read, so that one fault hides no other. It points into the fields' text.
+struct Listing {
+  // A list that cannot be read is empty, and so is such a shape.
+  struct Side {
+    std::string_view name;
+    std::vector<Shape> shapes;
+    Words types;
+  };
+
+  Side inputs;
+  Side outputs;
+  Words attribute_names;
+  Words attribute_types;
+  Words attribute_values;
+  // False if one of the three is there but cannot be read.
+  bool attributes_are_legible = true;
+
+  bool has_attributes() const {
+    return !attribute_names.empty() || !attribute_types.empty() || !attribute_values.empty();
+  }
+};
+
+// Complains of what is wrong whatever the operator.
+Listing parse_entry(const std::vector<Field>& fields, Complaints& complaints);
 
 }  // namespace npu::preload

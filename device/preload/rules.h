@@ -1,31 +1,63 @@
 #pragma once
 
-#include <span>
-
+#include "device/preload/entry_syntax.h"
 #include "device/preload/preload.h"
+#include "device/preload/shape_rules.h"
+#include "device/preload/words.h"
 
 namespace npu::preload {
 
-using Complaints = std::vector<std::string>;
+// From `fewest` to `most`.
+struct Range {
+  size_t fewest;
+  size_t most;
+
+  bool has(size_t count) const { return fewest <= count && count <= most; }
+};
+
+// How the types of an entry's tensors depend on each other.
+enum class Typing {
+  same,
+  // The output has the higher of the inputs' types.
+  promoted,
+  promoted_with_attributes,
+  // The output has another type than the input.
+  converted,
+  // The output is int32.
+  indices,
+};
+
+struct AttributeRule {
+  std::string_view name;
+  std::string_view type;
+  // Empty if any value of the type will do.
+  Names values;
+};
 
 // What one operator asks of its entries.
 struct Rule {
   std::string_view name;
-  size_t inputs;
-  size_t outputs;
-  size_t lowest_rank;
-  size_t highest_rank;
-  // These see only entries whose counts are right.
-  void (*check_types)(const Entry&, Complaints&);
-  void (*check_shapes)(const Entry&, Complaints&);
-  void (*check_attributes)(const Entry&, Complaints&);
+  Range inputs;
+  Range outputs;
+  // Of the inputs.
+  Range ranks;
+  ShapeRule shapes;
+  // In order of promotion, so that one list says both what is accepted and what ranks higher.
+  Names types;
+  Typing typing = Typing::same;
+  // In this order.
+  std::span<const AttributeRule> attributes;
+  bool attributes_are_optional = false;
+  // Any that an entry gives are ignored.
+  bool derives_attributes = false;
+  bool runs = true;
 };
 
-std::span<const Rule> rules();
+// Null if there is none.
 const Rule* find_rule(std::string_view name);
-Complaints check_entry(const Rule& rule, const Entry& entry);
+Names operator_names();
 
-// " (did you mean 'x'?)" if only case or spaces tell `given` from one of `names`; otherwise nothing.
-std::string spelling_hint(std::string_view given, std::span<const std::string_view> names);
+// Nothing if there are complaints, earlier ones included.
+std::optional<Entry> check_entry(const Rule& rule, const Listing& listing, Complaints& complaints);
 
 }  // namespace npu::preload

@@ -3,22 +3,17 @@
 #include "device/preload/preload.h"
 #include "reference/values/errors.h"
 
-namespace {
-
-template <class Refusal, class Read>
-void read_or_refuse(const Read& read) {
-  try {
-    read();
-  } catch (const Refusal&) {
-    return;
-  }
-}
-
-}  // namespace
-
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  read_or_refuse<npu::preload::Unreadable>([&] { npu::preload::read_configuration(text); });
-  read_or_refuse<opcert::InputError>([&] { opcert::profile_json(opcert::parse_profile(text, "fuzz")); });
+  for (const npu::preload::Entry& entry : npu::preload::read_configuration(text).valid) {
+    for (const npu::preload::AttributeSpec& attribute : entry.attributes) {
+      if (!attribute.parsed()) __builtin_trap();
+    }
+  }
+  try {
+    opcert::profile_json(opcert::parse_profile(text, "fuzz"));
+  } catch (const opcert::InputError&) {
+    return 0;
+  }
   return 0;
 }
