@@ -80,8 +80,7 @@ TEST(Generators, CasesChangeOnlyWithTheirVersion) {
   std::erase_if(schemas, [](const SelectedSchema& entry) { return entry.schema->name == "ImageDecoder"; });
   for (SelectedSchema& entry : schemas) entry.opsets.resize(1);
   const auto add = [&](const CaseId& id, const Case& test) {
-    uint64_t& digest = digests[fmt::format("{}\tg{}", id.chain != nullptr ? id.name() : id.schema->name,
-                                           id.generator_version())];
+    uint64_t& digest = digests[fmt::format("{}\tg{}", id.name(), id.generator_version())];
     digest = digest_of(digest, test);
   };
   for_each_case(schemas, Level::quick, add, select_chains({}));

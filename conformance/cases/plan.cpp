@@ -5,6 +5,7 @@
 #include <charconv>
 #include <ranges>
 
+#include "reference/engine/bare_names.h"
 #include "reference/engine/onnx_library.h"
 #include "reference/values/errors.h"
 #include "reference/values/text.h"
@@ -48,6 +49,9 @@ bool is_common(const CellType& type) {
 }
 
 uint64_t case_count(const Generator& generator, const CaseId& id, Level level) {
+  // The vision operators are made for bytes, of which there are no more pairs than a 16-bit type has values.
+  if (id.theme == Theme::sweep && generator.domain == "vision" && id.type.element == ElementType::uint8)
+    return level == Level::quick ? 0 : generator.weight;
   if (id.theme == Theme::sweep)
     return level == Level::thorough && bits_of(id.type.element) == 16 ? generator.weight : 0;
   if (id.theme == Theme::large) {
@@ -104,7 +108,8 @@ void Selection::add_types(std::string_view list) {
 }
 
 bool Selection::has_op(std::string_view domain, std::string_view name) const {
-  return ops.empty() || ops.contains(name) || ops.contains(fmt::format("{}.{}", domain, name));
+  return ops.empty() || (ops.contains(name) && goes_by_bare_name(domain, name)) ||
+         ops.contains(fmt::format("{}.{}", domain, name));
 }
 
 bool Selection::has_type(const Schema* schema, const CellType& type) const {

@@ -30,6 +30,12 @@ bool is_number_of_id(std::string_view part) {
   return !part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string spelling_in_ids(const std::string& word) {
+  const auto schema = std::ranges::find(all_schemas(), word, &Schema::name);
+  if (schema != all_schemas().end()) return qualified_name(schema->domain, schema->name);
+  return word == "float32" ? "float" : word;
+}
+
 void check_spelling(const JsonField& field, const std::string& pattern) {
   // One file may serve `run` too. Dashes in brackets are ranges.
   if (pattern.starts_with("test_") || pattern.find_first_of("/[") != std::string::npos) return;
@@ -39,8 +45,8 @@ void check_spelling(const JsonField& field, const std::string& pattern) {
     if (part.find_first_of("*?") != std::string::npos || is_number_of_id(part) ||
         std::ranges::binary_search(words, part))
       continue;
-    field.refuse(fmt::format("'{}' is no operator, type or theme{}", part,
-                             suggestion(part == "float32" ? "float" : part, words)));
+    field.refuse(
+        fmt::format("'{}' is no operator, type or theme{}", part, suggestion(spelling_in_ids(part), words)));
   }
   if (pattern.find('*') == std::string::npos && std::ranges::count(pattern, '-') != 6)
     field.refuse(fmt::format("a pattern has to match a whole id; did you mean '{}-*'?", pattern));

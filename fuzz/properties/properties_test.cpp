@@ -41,13 +41,16 @@ Tensor& first_operand(Case& test) {
 std::vector<std::string> device_operators() {
   std::set<std::string> names;
   for (const SelectedSchema& entry : device_claim().within(select_schemas({})))
-    names.insert(entry.schema->name);
+    names.insert(qualified_name(entry.schema->domain, entry.schema->name));
   return {names.begin(), names.end()};
 }
 
 class EveryOperator : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Device, EveryOperator, testing::ValuesIn(device_operators()),
-                         [](const auto& named) { return named.param; });
+INSTANTIATE_TEST_SUITE_P(Device, EveryOperator, testing::ValuesIn(device_operators()), [](const auto& named) {
+  std::string name = named.param;
+  std::ranges::replace(name, '.', '_');
+  return name;
+});
 
 TEST_P(EveryOperator, AgreesWithTheReference) {
   holds_for(cases_of({.ops = {GetParam()}}, [](Theme theme) { return theme != Theme::large; }),

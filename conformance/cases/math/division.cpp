@@ -70,16 +70,6 @@ void mod(Draft& draft) {
   draft.input(b);
 }
 
-void divide(Draft& draft) {
-  const Shape shape = draft.shape(1, 4);
-  const ElementType divisor_type = draft.type_for("T2");
-  draft.optional_attribute<float>("scale", {1, 2, 255, 0.3F, 37.5F, -1.5F});
-  draft.input(draft.numbers("src1", draft.type(), shape));
-  Tensor divisors = draft.numbers("src2", divisor_type, shape);
-  replace_zeros(divisors);
-  draft.input(divisors);
-}
-
 const DefineGenerator kDiv({
     .name = "Div",
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
@@ -92,14 +82,6 @@ const DefineGenerator kMod({
     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
     .weight = 2,
     .generate = mod,
-});
-
-const DefineGenerator kDivide({
-    .domain = "vision",
-    .name = "Divide",
-    .themes = {Theme::tails, Theme::special, Theme::typical, Theme::large},
-    .weight = 8,
-    .generate = divide,
 });
 
 }  // namespace

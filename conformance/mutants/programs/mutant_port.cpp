@@ -2,10 +2,22 @@
 #include <algorithm>
 
 #include "conformance/mutants/ports/mutant.h"
+#include "reference/engine/bare_names.h"
 #include "reference/values/errors.h"
 
 namespace opcert::mutants {
 namespace {
+
+// As a mutant names them: by the bare name, wherever that is enough.
+std::string name_of_nodes(const Model& model) {
+  std::string name;
+  for (const GraphNode& node : model.nodes) {
+    if (!name.empty()) name += '+';
+    name += goes_by_bare_name(node.domain, node.op_type) ? node.op_type
+                                                         : qualified_name(node.domain, node.op_type);
+  }
+  return name;
+}
 
 Behaviour configure(const std::map<std::string, std::string>& options) {
   const auto name = options.find("mutant");
@@ -15,9 +27,7 @@ Behaviour configure(const std::map<std::string, std::string>& options) {
     raise<InputError>("it needs mutant=NAME, with a name from opcert-mutants");
   const Mutant& mutant = *found;
   const auto run = [&mutant](Call& call) {
-    std::string ops;
-    for (const GraphNode& node : call.model.nodes) ops += (ops.empty() ? "" : "+") + node.op_type;
-    const bool applies = mutant.op.empty() || ops == mutant.op;
+    const bool applies = mutant.op.empty() || name_of_nodes(call.model) == mutant.op;
     applies ? mutant.run(call) : deliver(call, nominal_outputs(call.model, call.inputs));
   };
   return {run, mutant.profile};

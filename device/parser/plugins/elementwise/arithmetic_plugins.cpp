@@ -1,5 +1,4 @@
 // Arithmetic on two or more operands.
-#include "device/kernels/elementwise/division.h"
 #include "device/parser/plugins/common/lowering.h"
 
 namespace npu {
@@ -77,14 +76,6 @@ Edges parse_clip(NodeParser& node) {
   return {node.emit(Clamp{}, {x, lowest, highest}, x.type)};
 }
 
-Edges parse_divide(NodeParser& node) {
-  constexpr TypeSet kBasicTypes{OPCERT_UINT8, OPCERT_FLOAT16, OPCERT_FLOAT};
-  const Edge a = node.input("src1", kBasicTypes);
-  const Edge b = node.input("src2", kBasicTypes);
-  const float scale = node.real("scale", {.fallback = 1, .finite = true});
-  return {node.emit(Divide{scale}, {a, b}, promoted_type(a.type, b.type))};
-}
-
 const RegisterPlugins kArithmetic({
     {"Add", 7, parse_arithmetic<BinaryFunction::add>},
     {"Sub", 7, parse_arithmetic<BinaryFunction::sub>},
@@ -98,7 +89,6 @@ const RegisterPlugins kArithmetic({
     {"Sum", 6, parse_sum_or_mean<false>},
     {"Mean", 6, parse_sum_or_mean<true>},
     {"Clip", 6, parse_clip},
-    {"Divide", 1, parse_divide, 1, "vision"},
 });
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "reference/ops/common/elementwise.h"
+#include "reference/ops/vision/definition.h"
 
-namespace opcert {
+namespace opcert::vision {
 namespace {
 
 using enum ElementType;
@@ -10,10 +10,6 @@ using enum ElementType;
 constexpr Rule kFloors{
     "Divide on uint8 floors (src1 * scale) / src2, directly or after rounding it to float16, "
     "and saturates."};
-
-ElementType promoted(ElementType a, ElementType b) {
-  return a == float32 || b == float32 ? float32 : a == float16 || b == float16 ? float16 : uint8;
-}
 
 Real saturated_floor(Real value) { return std::clamp<Real>(std::floor(value), 0, 255); }
 
@@ -72,37 +68,22 @@ Expected divide_floats(const Node& node, const Expected& a, const Expected& b, R
   return result;
 }
 
-Outputs divide(const Node& node, const Inputs& in) {
+Expected divide(const Node& node, const Inputs& in) {
   const Expected& a = in.tensor(0);
   const Expected& b = in.tensor(1);
   const float scale = node.attr<float>("scale");
-  require(std::isfinite(scale), "attribute 'scale' must be finite");
-  require(a.shape() == b.shape(), "shapes {} and {} must be the same", to_text(a.shape()),
-          to_text(b.shape()));
-  require(1 <= a.rank() && a.rank() <= 4, "the rank must be 1 to 4, not {}", a.rank());
-  if (a.size() == 0) node.mark_unfair("the vision operators have no empty tensors");
-  return {promoted(a.type(), b.type()) == uint8 ? divide_bytes(node, a, b, scale)
-                                                : divide_floats(node, a, b, scale)};
+  return promoted(a.type(), b.type()) == uint8 ? divide_bytes(node, a, b, scale)
+                                               : divide_floats(node, a, b, scale);
 }
 
-const DefineSchema kSchema({
-    .domain = "vision",
+const Define kDivide({Definition{
     .name = "Divide",
-    .attributes = {{.name = "scale", .type = AttributeType::real, .default_value = 1.0F}},
-    .inputs = {{"src1", "T1"}, {"src2", "T2"}},
-    .outputs = {{"dst", "T3"}},
-    .constraints = {tensors_of("T1", {uint8, float16, float32}), tensors_of("T2", {uint8, float16, float32}),
-                    tensors_of("T3", {uint8, float16, float32})},
-});
-
-const DefineOperator kDivide({
-    .domain = "vision",
-    .name = "Divide",
-    .versions = {1},
-    .evaluate = divide,
+    .signature = mixed_inputs(),
+    .attributes = {optional_scale()},
+    .evaluate = elementwise(divide),
     .shape_rule = {"Divide keeps the shape and gives the higher of its input types: uint8, float16, float."},
     .value_rule = {"Divide gives (src1 * scale) / src2, to the accuracy of the port's grade at each step."},
-});
+}});
 
 }  // namespace
-}  // namespace opcert
+}  // namespace opcert::vision
