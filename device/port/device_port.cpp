@@ -2,6 +2,7 @@
 #include <span>
 
 #include "device/kernels/host/host_backend.h"
+#include "device/kernels/host/streaming.h"
 #include "device/port/glue.h"
 
 namespace npu {
@@ -15,17 +16,22 @@ constexpr const char* kProfile = R"({
 
 HostOptions parse_options(std::span<const opcert_option> options) {
   HostOptions parsed;
+  size_t cache_bytes = 0;
   for (const opcert_option& option : options) {
     const std::string_view key = option.key;
     if (key == "threads") {
       parsed.threads = number_option(key, option.value, 64);
     } else if (key == "isa") {
       parsed.instruction_set = option.value;
+    } else if (key == "cache_kib") {
+      cache_bytes = number_option(key, option.value, 1 << 30) << 10;
     } else {
-      check(key == "max_buffer_mib", "there is no option '{}', only threads, isa and max_buffer_mib", key);
+      check(key == "max_buffer_mib",
+            "there is no option '{}', only threads, isa, cache_kib and max_buffer_mib", key);
       parsed.max_buffer_bytes = number_option(key, option.value, 1 << 20) << 20;
     }
   }
+  assume_cache_bytes(cache_bytes);
   return parsed;
 }
 

@@ -1,23 +1,35 @@
 #include "device/kernels/host/buffer_pool.h"
 
 #include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
 
 namespace npu {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
+constexpr size_t kHugePageBytes = size_t{1} << 21;
 // The C library recycles smaller ones by itself.
 constexpr size_t kSmallestPooled = size_t{1} << 16;
 constexpr size_t kMaxIdleBytes = size_t{1} << 28;
 
-void free_buffer(void* buffer) { ::operator delete(buffer, kAlignment); }
+std::align_val_t alignment_for(size_t bytes) {
+  return std::align_val_t{bytes < kHugePageBytes ? 64 : kHugePageBytes};
+}
+
+void* new_buffer(size_t bytes) {
+  void* buffer = ::operator new(bytes, alignment_for(bytes));
+  // Huge pages save faults and address translations. The system is free to refuse them.
+  if (bytes >= kHugePageBytes) madvise(buffer, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
+  return buffer;
+}
+
+void free_buffer(void* buffer, size_t bytes) { ::operator delete(buffer, alignment_for(bytes)); }
 
 }  // namespace
 
 BufferPool::~BufferPool() { free_idle_buffers(); }
 
 Memory BufferPool::allocate(size_t bytes) {
-  if (bytes < kSmallestPooled) return {::operator new(bytes, kAlignment), free_buffer};
+  if (bytes < kSmallestPooled) return {new_buffer(bytes), [bytes](void* used) { free_buffer(used, bytes); }};
   size_t capacity = bytes;
   void* buffer = nullptr;
   if (const auto fit = idle_by_size_.lower_bound(bytes);
@@ -27,13 +39,13 @@ Memory BufferPool::allocate(size_t bytes) {
     idle_bytes_ -= capacity;
     ASAN_UNPOISON_MEMORY_REGION(buffer, bytes);
   } else {
-    buffer = ::operator new(bytes, kAlignment);
+    buffer = new_buffer(bytes);
   }
   return {buffer, [pool = shared_from_this(), capacity](void* used) { pool->take_back(used, capacity); }};
 }
 
 void BufferPool::take_back(void* buffer, size_t bytes) {
-  if (bytes > kMaxIdleBytes) return free_buffer(buffer);
+  if (bytes > kMaxIdleBytes) return free_buffer(buffer, bytes);
   if (idle_bytes_ + bytes > kMaxIdleBytes) free_idle_buffers();
   ASAN_POISON_MEMORY_REGION(buffer, bytes);
   idle_by_size_.emplace(bytes, buffer);
@@ -41,7 +53,7 @@ void BufferPool::take_back(void* buffer, size_t bytes) {
 }
 
 void BufferPool::free_idle_buffers() {
-  for (const auto& [size, buffer] : idle_by_size_) free_buffer(buffer);
+  for (const auto& [size, buffer] : idle_by_size_) free_buffer(buffer, size);
   idle_by_size_.clear();
   idle_bytes_ = 0;
 }
