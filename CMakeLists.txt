@@ -18,6 +18,7 @@ endif()
 option(BUILD_TESTING "Build the tests and the benchmarks" ON)
 option(OPCERT_WERROR "Treat compiler warnings as errors" OFF)
 option(OPCERT_UNITY "Compile the sources of each folder together" ON)
+option(OPCERT_CUDA "Build the CUDA port (needs nvcc)" OFF)
 option(OPCERT_SANITIZE "Build with ASan and UBSan, and the libFuzzer targets (needs Clang)" OFF)
 
 find_package(Threads REQUIRED)

@@ -29,6 +29,9 @@ opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_g
 add_dependencies(opcert_product opcert_device)
 
 add_subdirectory(adapters)
+if(BUILD_TESTING OR OPCERT_CUDA)
+  add_subdirectory(cuda)
+endif()
 
 if(BUILD_TESTING)
   # A project of its own; it is compiled here too for the warnings and the linters.

@@ -15,3 +15,7 @@ set_tests_properties(certify.reference PROPERTIES LABELS certify PROCESSORS 2
 # The operators and the instruction sets are asked for when CTest starts, so that nothing lists them twice.
 configure_file(certify_device.cmake.in certify_device.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/certify_device.cmake")
+
+add_test(NAME certify.cuda_host
+  COMMAND opcert certify --port cuda-host --strict --claim "${PROJECT_SOURCE_DIR}/device/cuda/claim.json")
+set_tests_properties(certify.cuda_host PROPERTIES LABELS "certify;cuda" PROCESSORS 2)

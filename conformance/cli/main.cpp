@@ -45,9 +45,9 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vec
 void add_port_options(CLI::App& command, Options& options) {
   command.option_defaults()->group("The port");
   command
-      .add_option(
-          "--port", options.port,
-          "device (the default), reference, onnxruntime, python:MODULE, or the path of a shared library")
+      .add_option("--port", options.port,
+                  "device (the default), reference, onnxruntime, cuda, cuda-host, python:MODULE, or the path "
+                  "of a shared library")
       ->type_name("PORT");
   add_repeatable(command, "--port-option", options.port_options, "KEY=VALUE",
                  "Passed to the port; repeatable");

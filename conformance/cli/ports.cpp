@@ -12,9 +12,22 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kPythonPrefix = "python:";
 
+// Only some builds have these. A launcher's machine may have them though this one has not.
+std::string cuda_library_path(const Options& options) {
+  std::string path = own_port(options.port == "cuda" ? "cuda" : "cuda_host").open.port;
+  std::error_code error;
+  if (options.launcher.empty() && !fs::exists(path, error)) {
+    raise<InputError>(
+        "the port '{}' is not in this build; scripts/build-cuda makes build-cuda/bin/opcert, which has it",
+        options.port);
+  }
+  return path;
+}
+
 std::string library_path(const Options& options) {
   const std::string& port = options.port;
-  const std::vector<std::string> own_ports{"device", "reference", "onnxruntime"};
+  const std::vector<std::string> own_ports{"device", "reference", "onnxruntime", "cuda", "cuda-host"};
+  if (port == "cuda" || port == "cuda-host") return cuda_library_path(options);
   if (std::ranges::count(own_ports, port) > 0) return own_port(port).open.port;
   // Without a slash, the loader would search its own folders instead.
   if (!options.launcher.empty()) return port.find('/') == std::string::npos ? "./" + port : port;
