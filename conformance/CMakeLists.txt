@@ -6,9 +6,9 @@ opcert_library(opcert_conformance
   PRIVATE indicators::indicators OpenSSL::Crypto ${LEPTONICA_LIBRARY})
 
 # The certificate's page is written in its own languages, and compiled in as text.
-foreach(part html css js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/report.${part})
-  file(READ report/page/report.${part} page_${part})
+foreach(part report.html report.css report.js speed.html)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/${part})
+  file(READ report/page/${part} ${part})
 endforeach()
 configure_file(report/page/page_parts.h.in "${PROJECT_BINARY_DIR}/include/generated/page_parts.h" @ONLY)
 

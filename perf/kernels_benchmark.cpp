@@ -12,6 +12,7 @@
 
 #include "conformance/bench/plain_copy.h"
 #include "conformance/bench/workloads/workload.h"
+#include "conformance/report/speed/speed_report.h"
 #include "conformance/runner/own_files.h"
 #include "conformance/runner/wire_values.h"
 #include "conformance/worker/port_host.h"
@@ -42,13 +43,8 @@ int64_t peak_growth(const std::function<void()>& action) {
   return status_bytes("VmHWM:") - before;
 }
 
-double median_seconds(std::vector<int64_t> nanoseconds) {
-  std::ranges::sort(nanoseconds);
-  return static_cast<double>(nanoseconds.at(nanoseconds.size() / 2)) * 1e-9;
-}
-
 void time_workload(benchmark::State& state, const wire::Open& port, const Workload& workload, Size size) {
-  const Job job = make_job(workload, size);
+  const Job job = make_job(workload, size, workload.first_opset);
   wire::Execute request = request_for(job.test);
   request.max_output_bytes = INT64_MAX;
   const worker::PortHost host(worker::load_port_library(port.port), port.options);
@@ -62,12 +58,12 @@ void time_workload(benchmark::State& state, const wire::Open& port, const Worklo
   PlainCopy copy(bytes);
   std::vector<int64_t> copies;
   for ([[maybe_unused]] auto round : state) {
-    state.SetIterationTime(median_seconds(model.time(kRoundTime).run_nanoseconds));
+    state.SetIterationTime(Times::of(model.time(kRoundTime).run_nanoseconds).median_ms / 1e3);
     std::ranges::copy(copy.time(kRoundTime / 4), std::back_inserter(copies));
   }
   state.SetBytesProcessed(state.iterations() * bytes);
   if (job.flops > 0) state.counters["flops"] = {job.flops, benchmark::Counter::kIsIterationInvariantRate};
-  state.counters["copy_ms"] = 1e3 * median_seconds(copies);
+  state.counters["copy_ms"] = Times::of(copies).median_ms;
   // Of the first run. The outputs exist twice by then: in the port, and as they were fetched.
   state.counters["scratch_per_input"] = static_cast<double>(std::max<int64_t>(growth - 2 * output_bytes, 0)) /
                                         static_cast<double>(byte_count(job.test.inputs));

@@ -1,11 +1,10 @@
-#include <sched.h>
-
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
 #include <cstdio>
 
 #include "conformance/cli/options.h"
+#include "conformance/runner/cores.h"
 #include "opcert_version.h"
 #include "reference/engine/onnx_library.h"
 #include "reference/values/errors.h"
@@ -15,11 +14,6 @@ namespace opcert {
 namespace {
 
 constexpr int kCouldNotRun = 2;
-
-size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 // CLI11's own range checks let NaN through, and read "010" as octal.
 template <class T>
@@ -42,7 +36,7 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vec
   return command.add_option(name, values, help)->allow_extra_args(false)->type_name(placeholder);
 }
 
-void add_port_options(CLI::App& command, Options& options) {
+void add_port_options(CLI::App& command, Options& options, const WorkerLimits& defaults = {}) {
   command.option_defaults()->group("The port");
   command
       .add_option("--port", options.port,
@@ -59,10 +53,14 @@ void add_port_options(CLI::App& command, Options& options) {
       ->type_name("COMMAND");
   command.add_option("--worker", options.worker, "The worker's path where the launcher runs it")
       ->type_name("PATH");
-  command.add_option("--timeout", options.limits.seconds, "For each case (default 30)")
+  command
+      .add_option("--timeout", options.limits.seconds,
+                  fmt::format("For each case (default {})", defaults.seconds))
       ->type_name("SECONDS")
       ->transform(from_to(0.001, 1e7));
-  command.add_option("--memory-limit", options.limits.memory_mib, "For each worker (default 4096)")
+  command
+      .add_option("--memory-limit", options.limits.memory_mib,
+                  fmt::format("For each worker (default {})", defaults.memory_mib))
       ->type_name("MIB")
       ->transform(from_to<int64_t>(16, 1 << 30));
 
@@ -157,6 +155,36 @@ void add_tolerance_options(CLI::App& command, Options& options) {
                   "Absolute tolerance for stored outputs (default: the case's, or 1e-7)")
       ->type_name("ATOL")
       ->transform(from_to(0.0, 1e30));
+}
+
+void add_bench_options(CLI::App& bench, Options& options) {
+  // A workload is a thousand times the size of a generated case.
+  static constexpr WorkerLimits kLimits{.seconds = 900, .memory_mib = 16384};
+  bench.preparse_callback([&options](size_t) {
+    options.limits = kLimits;
+    options.seconds = 1;
+  });
+  add_port_options(bench, options, kLimits);
+  bench.option_defaults()->group("The peers");
+  CLI::Option* peers = add_repeatable(bench, "--vs", options.peers, "PORT",
+                                      "A port to compare with; repeatable. A speedup is over the fastest");
+  add_repeatable(bench, "--vs-option", options.peer_options, "KEY=VALUE",
+                 "Passed to each of them; repeatable")
+      ->needs(peers);
+  add_selection_options(bench, options);
+  add_repeatable(bench, "-n,--name", options.names, "NAME",
+                 "Only this workload; * stands for anything; repeatable");
+  bench.add_flag("--odd", options.odd_sizes, "Also at neighbouring odd sizes");
+  bench.add_flag("--list", options.list_cases, "Show the workloads, and time nothing");
+  bench.option_defaults()->group("The run");
+  bench.add_option("--threads", options.threads, "Keep every port to this many cores (default: all)")
+      ->type_name("N")
+      ->transform(from_to(1, 1024));
+  bench.add_option("--time", options.seconds, "For each port on each workload (default 1)")
+      ->type_name("SECONDS")
+      ->transform(from_to(0.001, 600.0));
+  bench.add_option("--out", options.out, "Write bench.json here, and the chart into report.html")
+      ->type_name("DIR");
 }
 
 using Command = int (*)(const Options&);
@@ -254,14 +282,19 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_level_option(list, options);
   add_seed_option(list, options, "The seed in the ids (default 1)");
 
+  add_bench_options(
+      add("bench", bench_command, "Time a port against others, on workloads that it gets right",
+          "opcert bench --port ./libmine.so --vs onnxruntime --op Resize --threads 1 --out report"),
+      options);
+
   CLI::App& merge = add("merge", merge_command, "Join the shards of a run into the report of the whole",
                         "opcert merge shards/* --out report");
   merge.add_option("DIR", options.folders, "The --out of each shard")->required()->type_name("");
   add_out_option(merge, options);
 
-  add("diff", diff_command, "Compare two reports, and exit with 1 on a regression",
+  add("diff", diff_command, "Compare two reports or timings, and exit with 1 on a regression",
       "opcert diff last-release/ report/")
-      .add_option("OLD_NEW", options.folders, "Each a report.json, or its folder")
+      .add_option("OLD_NEW", options.folders, "Each a report.json, a bench.json, or their folder")
       ->required()
       ->expected(2)
       ->type_name("");

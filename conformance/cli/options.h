@@ -53,12 +53,18 @@ struct Options {
 
   // replay: an id or a folder. preload: a file.
   std::string subject;
-  // fuzz
+  // fuzz and bench
   double seconds = 60;
-  // list
+  // list and bench
   bool list_cases = false;
   // preload
   bool json = false;
+
+  // bench
+  std::vector<std::string> peers;
+  std::vector<std::string> peer_options;
+  std::optional<size_t> threads;
+  bool odd_sizes = false;
 };
 
 // Each returns the exit status, or throws InputError.
@@ -68,6 +74,7 @@ int run_command(const Options& options);
 int replay_command(const Options& options);
 int export_command(const Options& options);
 int list_command(const Options& options);
+int bench_command(const Options& options);
 int merge_command(const Options& options);
 int diff_command(const Options& options);
 int preload_command(const Options& options);

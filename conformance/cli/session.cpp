@@ -119,12 +119,14 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
              .replay_command = command_to_replay(options)};
 }
 
+std::string Session::library_sha256() const { return library_.empty() ? "" : sha256_of_file(library_); }
+
 uint64_t Session::begin(RunFolder& folder, const Suite& suite, std::optional<Summary>& summary) {
   header_.started = time_now_text();
   header_.machines = {machine_text()};
-  if (!library_.empty()) header_.port_sha256 = sha256_of_file(library_);
+  header_.port_sha256 = library_sha256();
   if (suite.outline) header_.cases_sha256 = sha256_of_text(suite.outline());
-  if (!options_.resume || !folder.holds_a_run()) {
+  if (!options_.resume || !holds_a_run(options_.out)) {
     folder.start(header_);
     if (!suite.keeps_reproducers) remove_reproducers(options_.out);
     summary.emplace(header_);

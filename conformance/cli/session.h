@@ -24,6 +24,8 @@ class Session {
   PortClient& port(size_t job) { return ports_[job]; }
   const Standard& standard() const { return standard_; }
   RunHeader& header() { return header_; }
+  // Empty unless the port is a library on this machine.
+  std::string library_sha256() const;
 
   struct Suite {
     // Of the whole run, whatever the shard.
@@ -51,7 +53,6 @@ class Session {
   std::vector<PortClient> ports_;
   Standard standard_;
   RunHeader header_;
-  // Empty unless the port is a library on this machine.
   std::filesystem::path library_;
 };
 

@@ -27,7 +27,7 @@ struct StoredReport {
 StoredReport read_report(const std::filesystem::path& path);
 
 struct Change {
-  enum class Kind { newly_failing, dropped, less_accurate, fixed, added };
+  enum class Kind { newly_failing, dropped, less_accurate, slower, fixed, faster, added };
 
   Kind kind;
   std::string name;

@@ -7,6 +7,8 @@
 #include <array>
 
 #include "conformance/report/formats.h"
+#include "conformance/report/owned_files.h"
+#include "conformance/report/speed/speed_files.h"
 #include "reference/values/errors.h"
 #include "reference/values/files.h"
 
@@ -21,15 +23,9 @@ constexpr const char* kRecordsFile = "cases.jsonl";
 constexpr std::array kReportFiles{"report.json", "report.html", "junit.xml", "summary.md"};
 constexpr uint64_t kMaxHeaderBytes = uint64_t{1} << 26;
 
-// Every file but cases.jsonl says so near its start.
-bool is_written_by_opcert(const fs::path& path) {
-  std::string start(128, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.find("<!-- Written by opcert -->") != std::string::npos ||
-         start.find("\"opcert_version\"") != std::string::npos;
-}
-
 }  // namespace
+
+bool holds_a_run(const fs::path& folder) { return is_written_by_opcert(folder / kHeaderFile); }
 
 RunHeader read_header(const fs::path& folder) {
   const fs::path path = folder / kHeaderFile;
@@ -62,9 +58,7 @@ std::optional<CaseRecord> RecordReader::next() {
 }
 
 RunFolder::RunFolder(fs::path folder) : folder_(std::move(folder)) {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) raise<InputError>("{}: cannot write there: {}", folder_.string(), error.message());
+  make_output_folder(folder_);
   check_ownership();
   records_ = open((folder_ / kRecordsFile).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (records_ < 0) refuse_records();
@@ -77,19 +71,10 @@ RunFolder::RunFolder(fs::path folder) : folder_(std::move(folder)) {
 
 RunFolder::~RunFolder() { close(records_); }
 
-bool RunFolder::holds_a_run() const { return is_written_by_opcert(folder_ / kHeaderFile); }
-
 void RunFolder::check_ownership() const {
-  const auto check = [&](const char* name, bool is_ours) {
-    std::error_code absent;
-    const fs::path path = folder_ / name;
-    if (!is_ours && fs::is_regular_file(path, absent) && fs::file_size(path) > 0)
-      raise<InputError>("{}: opcert did not write it, and will not replace it; choose another --out",
-                        path.string());
-  };
-  check(kHeaderFile, holds_a_run());
-  check(kRecordsFile, holds_a_run());
-  for (const char* name : kReportFiles) check(name, is_written_by_opcert(folder_ / name));
+  for (const char* name : {kHeaderFile, kRecordsFile})
+    check_replaceable(folder_ / name, holds_a_run(folder_));
+  for (const char* name : kReportFiles) check_replaceable(folder_ / name);
 }
 
 void RunFolder::refuse_records() const {
@@ -111,19 +96,6 @@ void RunFolder::keep_records(uint64_t bytes) const {
     refuse_records();
 }
 
-void RunFolder::replace(const char* name, std::string_view contents) const {
-  const fs::path part = folder_ / fmt::format(".{}.opcert-part", name);
-  std::error_code error;
-  try {
-    write_file(part, contents);
-  } catch (const InputError&) {
-    fs::remove(part, error);
-    throw;
-  }
-  fs::rename(part, folder_ / name, error);
-  if (error) raise<InputError>("{}: cannot write it: {}", (folder_ / name).string(), error.message());
-}
-
 // In this order, so that no moment has a new header over old records.
 void RunFolder::start(const RunHeader& header) {
   remove_reports();
@@ -135,7 +107,7 @@ void RunFolder::write_header(const RunHeader& header) const {
   Json run = json_of(header);
   run["cells"] = Json::array();
   for (const CellKey& cell : header.cells) run["cells"].push_back(json_of(cell));
-  replace(kHeaderFile, json_text(run));
+  replace_file(folder_ / kHeaderFile, json_text(run));
 }
 
 std::optional<uint64_t> RunFolder::resume(Summary& summary) {
@@ -175,10 +147,11 @@ void RunFolder::finish(const Summary& summary) const {
   if (fdatasync(records_) != 0 && errno != EINVAL) refuse_records();
   const Json report = report_json(summary);
   try {
-    replace("summary.md", summary_markdown(summary));
-    replace("junit.xml", junit_xml(summary));
-    replace("report.html", report_html(summary, report));
-    replace("report.json", json_text(report, 1));
+    replace_file(folder_ / "summary.md", summary_markdown(summary));
+    replace_file(folder_ / "junit.xml", junit_xml(summary));
+    replace_file(folder_ / "report.html",
+                 with_stored_chart(report_html(summary, report), folder_, summary.header()));
+    replace_file(folder_ / "report.json", json_text(report, 1));
   } catch (const InputError&) {
     remove_reports();
     throw;

@@ -8,6 +8,9 @@
 // The files of --out. Every failure to read or write them is an InputError that names the file.
 namespace opcert {
 
+// Finished or not.
+bool holds_a_run(const std::filesystem::path& folder);
+
 // Of run.json.
 RunHeader read_header(const std::filesystem::path& folder);
 
@@ -38,8 +41,6 @@ class RunFolder {
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
 
-  bool holds_a_run() const;
-
   // Call one of these two. The second keeps the records that reached the disk whole, and adds them to
   // `summary`; it returns the index of the last.
   void start(const RunHeader& header);
@@ -54,7 +55,6 @@ class RunFolder {
   void remove_reports() const;
   void write_header(const RunHeader& header) const;
   void keep_records(uint64_t bytes) const;
-  void replace(const char* name, std::string_view contents) const;
   [[noreturn]] void refuse_records() const;
 
   std::filesystem::path folder_;

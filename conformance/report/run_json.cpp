@@ -13,13 +13,6 @@ std::optional<ErrorMap> error_map_in(const Json& object) {
   return ErrorMap{map.at("where"), map.at("shape"), map.at("rows")};
 }
 
-Verdict verdict_named(const std::string& name) {
-  for (size_t i = 0; i < kVerdictCount; ++i) {
-    if (format_as(static_cast<Verdict>(i)) == name) return static_cast<Verdict>(i);
-  }
-  raise<InputError>("there is no verdict '{}'", name);
-}
-
 // What has to be the same for two runs to give the same verdicts.
 Json identity_of(const RunHeader& header) {
   Json json = json_of(header);
@@ -53,6 +46,13 @@ std::string mismatch_within(const Json& a, const Json& b, const std::string& pat
 }
 
 }  // namespace
+
+Verdict verdict_named(const std::string& name) {
+  for (size_t i = 0; i < kVerdictCount; ++i) {
+    if (format_as(static_cast<Verdict>(i)) == name) return static_cast<Verdict>(i);
+  }
+  raise<InputError>("there is no verdict '{}'", name);
+}
 
 std::string json_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";

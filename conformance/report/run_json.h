@@ -31,6 +31,7 @@ Json json_of(const CaseRecord& record);
 Json json_of(const RunHeader& header);
 
 // These throw nlohmann::json::exception or InputError.
+Verdict verdict_named(const std::string& name);
 CellKey cell_from(const Json& json);
 CaseRecord record_from(const Json& json);
 RunHeader header_from(const Json& json);

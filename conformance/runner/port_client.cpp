@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "conformance/runner/wire_values.h"
 
@@ -67,14 +68,11 @@ void PortClient::restart() {
   }
 }
 
-Execution PortClient::execute(const Case& test, bool describe) {
+Execution PortClient::attempt(const std::function<Execution()>& exchange) {
   if (!worker_) restart();
-  wire::Execute request = request_for(test);
-  request.describe = describe ? 1 : 0;
   Execution execution{.ending = Execution::Ending::crashed};
   try {
-    execution = execution_from(
-        wire::from_payload<wire::Executed>(worker_->exchange(wire::to_frame(request), spec_.limits)));
+    execution = exchange();
   } catch (const WorkerLost& lost) {
     if (lost.timed_out) execution.ending = Execution::Ending::timed_out;
     execution.message = fmt::format("the worker {}", lost.what());
@@ -87,6 +85,50 @@ Execution PortClient::execute(const Case& test, bool describe) {
       execution.ending == Execution::Ending::crashed || execution.ending == Execution::Ending::timed_out;
   if (lost || execution.fault == wire::kOverrun) worker_.reset();
   return execution;
+}
+
+template <class Message>
+Execution PortClient::ask(const Message& request) {
+  return attempt([&] {
+    return execution_from(
+        wire::from_payload<wire::Executed>(worker_->exchange(wire::to_frame(request), spec_.limits)));
+  });
+}
+
+Execution PortClient::execute(const Case& test, bool describe) {
+  wire::Execute request = request_for(test);
+  request.describe = describe ? 1 : 0;
+  return ask(request);
+}
+
+Execution PortClient::hold(const Case& test) {
+  wire::Execute request = request_for(test);
+  request.hold = 1;
+  Execution execution = ask(request);
+  holds_ = worker_ && execution.ending == Execution::Ending::delivered;
+  if (holds_) worker_->wait_until_idle();
+  return execution;
+}
+
+wire::Timed PortClient::time(std::chrono::nanoseconds duration) {
+  wire::Timed timed;
+  if (!holds_) return timed;
+  Execution execution = attempt([&] {
+    WorkerLimits limits = spec_.limits;
+    limits.seconds += std::chrono::duration<double>(duration).count();
+    timed = wire::from_payload<wire::Timed>(
+        worker_->exchange(wire::to_frame(wire::Time{duration.count()}), limits));
+    worker_->wait_until_idle();
+    return Execution{};
+  });
+  holds_ = worker_ != nullptr;
+  if (!holds_) lost_while_timed_ = std::move(execution);
+  return timed;
+}
+
+std::optional<Execution> PortClient::finish() {
+  if (std::exchange(holds_, false)) return ask(wire::kFinish);
+  return std::exchange(lost_while_timed_, std::nullopt);
 }
 
 }  // namespace opcert

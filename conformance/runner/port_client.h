@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
 
 #include "conformance/cases/case.h"
@@ -44,13 +46,26 @@ class PortClient {
   // Throws InputError if a lost worker cannot be replaced.
   Execution execute(const Case& test, bool describe = false);
 
+  // Like execute(), but a model that ran stays in the port, to be timed. Call finish() before the next case.
+  Execution hold(const Case& test);
+  // Runs it for about this long, then waits until the port's threads rest. No times if a run has not
+  // succeeded.
+  wire::Timed time(std::chrono::nanoseconds duration);
+  // What became of one last run, or of the worker. Nothing if no model was held.
+  std::optional<Execution> finish();
+
  private:
+  Execution attempt(const std::function<Execution()>& exchange);
+  template <class Message>
+  Execution ask(const Message& request);
   void start();
   void restart();
 
   PortSpec spec_;
   std::unique_ptr<WorkerProcess> worker_;
   wire::Opened identity_;
+  bool holds_ = false;
+  std::optional<Execution> lost_while_timed_;
 };
 
 }  // namespace opcert

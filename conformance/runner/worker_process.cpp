@@ -10,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <thread>
 
@@ -167,6 +168,24 @@ std::string WorkerProcess::exchange(std::string_view frame, const WorkerLimits& 
     throw WorkerLost(hung ? fmt::format("gave no answer within {} s", limits.seconds)
                           : fmt::format("used more than {} MiB of memory", limits.memory_mib),
                      hung);
+  }
+}
+
+void WorkerProcess::wait_until_idle() const {
+  // The kernel adds a running thread's time to the clock only at its ticks.
+  constexpr std::chrono::milliseconds kLook{12};
+  constexpr double kBusySeconds = 0.001;
+  clockid_t clock{};
+  if (clock_getcpuclockid(pid_, &clock) != 0) return;
+  const auto used_seconds = [&] {
+    timespec used{};
+    clock_gettime(clock, &used);
+    return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+  };
+  for (const auto start = Clock::now(); seconds_since(start) < 1;) {
+    const double before = used_seconds();
+    std::this_thread::sleep_for(kLook);
+    if (used_seconds() - before < kBusySeconds) return;
   }
 }
 

@@ -32,6 +32,10 @@ class WorkerProcess {
   // Sends a frame and returns the payload of the answer. After WorkerLost, only printed() is of use.
   std::string exchange(std::string_view frame, const WorkerLimits& limits);
 
+  // A runtime's threads may spin on after its work, and would slow whatever is timed next. Gives up after a
+  // second.
+  void wait_until_idle() const;
+
   // The end of what the worker printed during the last exchange.
   const std::string& printed() const { return printed_; }
 

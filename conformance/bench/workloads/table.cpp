@@ -22,20 +22,19 @@ Tensor proposals(WorkloadDraft& draft, ElementType type, int64_t count, const Sh
   return boxes;
 }
 
-Build roi_align(ElementType type) {
-  return [=](WorkloadDraft& draft) {
-    const Shape shape{draft.batch(), draft.length(256), draft.length(200), draft.length(272)};
-    const int64_t count = draft.growing(1000);
-    const std::string features = draft.input(draft.noise(type, shape));
-    const std::string boxes = draft.input(proposals(draft, type, count, shape));
-    const std::string images = draft.input(draft.noise(int64, {count}, 0, static_cast<double>(shape[0])));
-    draft.output(draft.node("RoiAlign", {features, boxes, images},
-                            {{"output_height", int64_t{7}},
-                             {"output_width", int64_t{7}},
-                             {"sampling_ratio", int64_t{2}},
-                             {"spatial_scale", 0.25F}}),
-                 {.element = type});
-  };
+void roi_align(WorkloadDraft& draft) {
+  const ElementType type = draft.type();
+  const Shape shape{draft.batch(), draft.length(256), draft.length(200), draft.length(272)};
+  const int64_t count = draft.growing(1000);
+  const std::string features = draft.input(draft.noise(type, shape));
+  const std::string boxes = draft.input(proposals(draft, type, count, shape));
+  const std::string images = draft.input(draft.noise(int64, {count}, 0, static_cast<double>(shape[0])));
+  draft.output(draft.node("RoiAlign", {features, boxes, images},
+                          {{"output_height", int64_t{7}},
+                           {"output_width", int64_t{7}},
+                           {"sampling_ratio", int64_t{2}},
+                           {"spatial_scale", 0.25F}}),
+               {.element = type});
 }
 
 // The shapes are those of one image. Up to four channels stay as they are at the odd size.
@@ -45,18 +44,17 @@ Shape image_shape(const WorkloadDraft& draft, const Shape& image) {
   return shape;
 }
 
-Build resize(ElementType type, const Shape& from, const Shape& to, const std::vector<Attribute>& attributes) {
+Build resize(const Shape& from, const Shape& to, const std::vector<Attribute>& attributes) {
   return [=](WorkloadDraft& draft) {
-    const std::string x = draft.input(draft.noise(type, image_shape(draft, from)));
+    const std::string x = draft.input(draft.noise(draft.type(), image_shape(draft, from)));
     const std::string sizes = draft.constant(Tensor::list(int64, image_shape(draft, to)));
-    draft.output(draft.node("Resize", {x, "", "", sizes}, attributes), {.element = type});
+    draft.output(draft.node("Resize", {x, "", "", sizes}, attributes), {.element = draft.type()});
   };
 }
 
 // As PyTorch exports it.
-Build nearest(ElementType type, const Shape& from, const Shape& to) {
-  return resize(type, from, to,
-                {{"coordinate_transformation_mode", "asymmetric"s}, {"nearest_mode", "floor"s}});
+Build nearest(const Shape& from, const Shape& to) {
+  return resize(from, to, {{"coordinate_transformation_mode", "asymmetric"s}, {"nearest_mode", "floor"s}});
 }
 
 void max_pool(WorkloadDraft& draft) {
@@ -85,14 +83,14 @@ void grid_sample(WorkloadDraft& draft) {
 
 // ---- Elementwise work and movement
 
-Build division(const std::string& op, ElementType dividend, ElementType divisor) {
+Build division(const std::string& op, ElementType divisor) {
   return [=](WorkloadDraft& draft) {
+    const ElementType dividend = draft.type();
     const Shape frame{draft.growing(1080), draft.length(1920), 3};
     const std::string a = draft.input(draft.noise(dividend, frame));
     const std::string b = draft.input(draft.noise(divisor, frame, 1, 256));
     draft.output(draft.node(op, {a, b}),
                  {.element = bits_of(dividend) > bits_of(divisor) ? dividend : divisor});
-    if (op == "Divide") draft.model.opsets[draft.model.nodes[0].domain = "vision"] = 1;
   };
 }
 
@@ -193,47 +191,51 @@ void matmul_of_heads(WorkloadDraft& draft) {
 
 const std::vector<Workload>& all_workloads() {
   static const std::vector<Workload> table{
-      {"roi-align-float", "RoiAlign", "1x256x200x272, 1,000 boxes, 7x7, 2 samples", roi_align(float32)},
-      {"roi-align-float16", "RoiAlign", "1x256x200x272, 1,000 boxes, 7x7, 2 samples", roi_align(float16)},
-      {"nearest-uint8", "Resize", "1x3x720x1280 to 1080x1920",
-       nearest(uint8, {3, 720, 1280}, {3, 1080, 1920})},
-      {"nearest-float", "Resize", "1x256x64x64 to 128x128", nearest(float32, {256, 64, 64}, {256, 128, 128})},
-      {"nearest-nhwc-uint8", "Resize", "1x720x1280x3 to 1080x1920",
-       nearest(uint8, {720, 1280, 3}, {1080, 1920, 3})},
-      {"nearest-nhwc-float", "Resize", "1x64x64x256 to 128x128",
-       nearest(float32, {64, 64, 256}, {128, 128, 256})},
-      {"nearest-nlc-float", "Resize", "1x3000x256 to 7500", nearest(float32, {3000, 256}, {7500, 256})},
-      {"linear-float", "Resize", "1x3x1080x1920 to 640x640",
-       resize(float32, {3, 1080, 1920}, {3, 640, 640}, {{"mode", "linear"s}})},
-      {"div-uint8", "Div", "1080x1920x3", division("Div", uint8, uint8)},
-      {"div-float", "Div", "1080x1920x3", division("Div", float32, float32)},
-      {"div-float16", "Div", "1080x1920x3", division("Div", float16, float16)},
-      {"divide-uint8-float16", "vision.Divide", "1080x1920x3", division("Divide", uint8, float16)},
-      {"divide-float-uint8", "vision.Divide", "1080x1920x3", division("Divide", float32, uint8)},
-      {"split-to-sequence", "SplitToSequence", "8x512x768 by 64 on axis 2", split_to_sequence},
-      {"reshape-in-graph", "Reshape", "8x512x768 to rows, between Relu and Neg", reshape_in_a_graph},
-      {"softmax", "Softmax", "12x512x512", on_floats("Softmax", {12, 512, 512})},
-      {"layer-normalization", "LayerNormalization", "8x512x768", layer_normalization},
-      {"gelu", "Gelu", "512x3072", on_floats("Gelu", {512, 3072})},
-      {"transpose-heads", "Transpose", "8x512x12x64 by 0,2,1,3",
+      {"roi-align-float", "RoiAlign", float32, 16, "1x256x200x272, 1,000 boxes, 7x7, 2 samples", roi_align},
+      {"roi-align-float16", "RoiAlign", float16, 16, "1x256x200x272, 1,000 boxes, 7x7, 2 samples", roi_align},
+      {"nearest-uint8", "Resize", uint8, 13, "1x3x720x1280 to 1080x1920",
+       nearest({3, 720, 1280}, {3, 1080, 1920})},
+      {"nearest-float", "Resize", float32, 13, "1x256x64x64 to 128x128",
+       nearest({256, 64, 64}, {256, 128, 128})},
+      {"nearest-nhwc-uint8", "Resize", uint8, 13, "1x720x1280x3 to 1080x1920",
+       nearest({720, 1280, 3}, {1080, 1920, 3})},
+      {"nearest-nhwc-float", "Resize", float32, 13, "1x64x64x256 to 128x128",
+       nearest({64, 64, 256}, {128, 128, 256})},
+      {"nearest-nlc-float", "Resize", float32, 13, "1x3000x256 to 7500", nearest({3000, 256}, {7500, 256})},
+      {"linear-float", "Resize", float32, 13, "1x3x1080x1920 to 640x640",
+       resize({3, 1080, 1920}, {3, 640, 640}, {{"mode", "linear"s}})},
+      {"div-uint8", "Div", uint8, 14, "1080x1920x3", division("Div", uint8)},
+      {"div-float", "Div", float32, 13, "1080x1920x3", division("Div", float32)},
+      {"div-float16", "Div", float16, 13, "1080x1920x3", division("Div", float16)},
+      {"divide-uint8-float16", "Divide", uint8, 13, "1080x1920x3", division("Divide", float16), "vision"},
+      {"divide-float-uint8", "Divide", float32, 13, "1080x1920x3", division("Divide", uint8), "vision"},
+      {"split-to-sequence", "SplitToSequence", float32, 13, "8x512x768 by 64 on axis 2", split_to_sequence},
+      {"reshape-in-graph", "Reshape", float32, 13, "8x512x768 to rows, between Relu and Neg",
+       reshape_in_a_graph},
+      {"softmax", "Softmax", float32, 13, "12x512x512", on_floats("Softmax", {12, 512, 512})},
+      {"layer-normalization", "LayerNormalization", float32, 17, "8x512x768", layer_normalization},
+      {"gelu", "Gelu", float32, 20, "512x3072", on_floats("Gelu", {512, 3072})},
+      {"transpose-heads", "Transpose", float32, 13, "8x512x12x64 by 0,2,1,3",
        on_floats("Transpose", {8, 512, 12, 64}, {{"perm", Shape{0, 2, 1, 3}}})},
-      {"transpose-keys", "Transpose", "8x512x12x64 by 0,2,3,1",
+      {"transpose-keys", "Transpose", float32, 13, "8x512x12x64 by 0,2,3,1",
        on_floats("Transpose", {8, 512, 12, 64}, {{"perm", Shape{0, 2, 3, 1}}})},
-      {"reduce-sum-rows", "ReduceSum", "8x512x768 on axis 2", reduce_sum({8, 512, 768}, {2})},
-      {"reduce-sum-tokens", "ReduceSum", "8x512x768 on axis 1", reduce_sum({8, 512, 768}, {1})},
-      {"reduce-sum-planes", "ReduceSum", "8x2048x7x7 on axes 2 and 3", reduce_sum({8, 2048, 7, 7}, {2, 3})},
-      {"cast-float16", "Cast", "8x512x768, float to float16",
+      {"reduce-sum-rows", "ReduceSum", float32, 13, "8x512x768 on axis 2", reduce_sum({8, 512, 768}, {2})},
+      {"reduce-sum-tokens", "ReduceSum", float32, 13, "8x512x768 on axis 1", reduce_sum({8, 512, 768}, {1})},
+      {"reduce-sum-planes", "ReduceSum", float32, 13, "8x2048x7x7 on axes 2 and 3",
+       reduce_sum({8, 2048, 7, 7}, {2, 3})},
+      {"cast-float16", "Cast", float32, 13, "8x512x768, float to float16",
        on_floats("Cast", {8, 512, 768}, {{"to", static_cast<int64_t>(float16)}}, float16)},
-      {"gather", "Gather", "8x512 rows of 30522x768", gather_embeddings},
-      {"max-pool", "MaxPool", "1x64x112x112, 3x3, stride 2", max_pool},
-      {"grid-sample", "GridSample", "1x64x112x112, bilinear", grid_sample},
-      {"top-k", "TopK", "10 of each row of 128x30522", top_k},
-      {"conv-7x7", "Conv", "1x3x224x224 to 64 channels, stride 2", conv({3, 224, 224}, 64, 7, 2)},
-      {"conv-3x3", "Conv", "1x64x56x56 to 64 channels", conv({64, 56, 56}, 64, 3, 1)},
-      {"conv-1x1", "Conv", "1x1024x14x14 to 256 channels", conv({1024, 14, 14}, 256, 1, 1)},
-      {"matmul-weights", "MatMul", "128x768 by a constant 768x3072", matmul_by_weights},
-      {"matmul-heads", "MatMul", "12x384x64 by 12x64x384", matmul_of_heads},
-      {"resnet50", "ResNet-50", "1x3x224x224", resnet50, resnet50_logits},
+      {"gather", "Gather", float32, 13, "8x512 rows of 30522x768", gather_embeddings},
+      {"max-pool", "MaxPool", float32, 13, "1x64x112x112, 3x3, stride 2", max_pool},
+      {"grid-sample", "GridSample", float32, 16, "1x64x112x112, bilinear", grid_sample},
+      {"top-k", "TopK", float32, 13, "10 of each row of 128x30522", top_k},
+      {"conv-7x7", "Conv", float32, 13, "1x3x224x224 to 64 channels, stride 2",
+       conv({3, 224, 224}, 64, 7, 2)},
+      {"conv-3x3", "Conv", float32, 13, "1x64x56x56 to 64 channels", conv({64, 56, 56}, 64, 3, 1)},
+      {"conv-1x1", "Conv", float32, 13, "1x1024x14x14 to 256 channels", conv({1024, 14, 14}, 256, 1, 1)},
+      {"matmul-weights", "MatMul", float32, 13, "128x768 by a constant 768x3072", matmul_by_weights},
+      {"matmul-heads", "MatMul", float32, 13, "12x384x64 by 12x64x384", matmul_of_heads},
+      {"resnet50", "ResNet-50", float32, 13, "1x3x224x224", resnet50, kOnnxDomain, resnet50_logits},
   };
   return table;
 }

@@ -6,14 +6,6 @@
 #include "reference/values/onnx_io.h"
 
 namespace opcert {
-namespace {
-
-// The first with Gelu.
-constexpr int64_t kWorkloadOpset = 20;
-
-}  // namespace
-
-WorkloadDraft::WorkloadDraft(Size size) : size_(size) { model.opsets.emplace(kOnnxDomain, kWorkloadOpset); }
 
 Tensor WorkloadDraft::noise(ElementType type, const Shape& shape, double lowest, double highest) {
   Tensor tensor(type, shape);
@@ -65,9 +57,21 @@ std::string Workload::name_at(Size size) const {
   return fmt::format("{}{}", name, size == Size::odd ? "/odd" : size == Size::tenfold ? "/x10" : "");
 }
 
-Job make_job(const Workload& workload, Size size) {
-  WorkloadDraft draft(size);
+std::string Workload::description_at(Size size) const {
+  return fmt::format("{}{}",
+                     size == Size::odd       ? "near "
+                     : size == Size::tenfold ? "ten times "
+                                             : "",
+                     description);
+}
+
+Job make_job(const Workload& workload, Size size, int64_t opset) {
+  WorkloadDraft draft(size, workload.type);
   workload.build(draft);
+  // Any other domain has one opset.
+  draft.model.opsets[std::string(workload.domain)] = 1;
+  draft.model.opsets[std::string(kOnnxDomain)] = opset;
+  for (GraphNode& node : draft.model.nodes) node.domain = workload.domain;
   const int64_t bytes_read = draft.input_passes * byte_count(draft.inputs);
   Case test{.model = std::move(draft.model), .inputs = std::move(draft.inputs)};
   test.serialized = serialize_model(test.model);

@@ -20,7 +20,9 @@ enum class Size {
 // A workload's model in the making. Its data is the same on every machine.
 class WorkloadDraft {
  public:
-  explicit WorkloadDraft(Size size);
+  WorkloadDraft(Size size, ElementType type) : size_(size), type_(type) {}
+
+  ElementType type() const { return type_; }
 
   // A length at this size.
   int64_t length(int64_t usual) const { return size_ == Size::odd ? (usual + 1) | 1 : usual; }
@@ -51,15 +53,21 @@ class WorkloadDraft {
 
  private:
   Size size_;
+  ElementType type_;
   Random random_{1};
 };
 
 struct Workload {
   std::string_view name;
-  // "Div", "vision.Divide", or the name of a network.
+  // Or the name of a network.
   std::string_view op;
+  // Of its first input.
+  ElementType type;
+  // The model is valid at this opset of ai.onnx, and at every later one.
+  int64_t first_opset;
   std::string_view description;
   std::function<void(WorkloadDraft&)> build;
+  std::string_view domain = kOnnxDomain;
   // For a network, whose bounds would widen from layer to layer until they said nothing: the expectation at
   // the usual size. Null where the reference works it out.
   Expected (*stored_output)(const Profile&) = nullptr;
@@ -67,6 +75,7 @@ struct Workload {
   bool has(Size size) const { return size != Size::odd || stored_output == nullptr; }
   // "div-uint8", "div-uint8/odd", "div-uint8/x10"
   std::string name_at(Size size) const;
+  std::string description_at(Size size) const;
 };
 
 const std::vector<Workload>& all_workloads();
@@ -80,7 +89,7 @@ struct Job {
   int output_passes;
 };
 
-Job make_job(const Workload& workload, Size size);
+Job make_job(const Workload& workload, Size size, int64_t opset);
 
 // Gives `job.test` its expectation, which takes the reference seconds.
 void add_expectation(Job& job, const Workload& workload, const Profile& profile);

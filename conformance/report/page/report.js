@@ -341,6 +341,8 @@ function controls() {
 }
 
 const sections = [whatWasJudged(), notTested(), waivers(), ...narrowed.map(({ id, title, body }) => section(id, title, body))];
+// `opcert bench` writes this one into the page.
+sections.push(...document.querySelectorAll("#speed"));
 sections[3].firstChild.after(controls());
 drawNarrowed();
 document.body.append(
