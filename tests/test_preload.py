@@ -1,6 +1,15 @@
 """Preload files: checking them, certifying a port on them, and the device's preloading."""
 
+import hashlib
 import json
+import shlex
+from xml.etree import ElementTree
+
+import jsonschema
+import onnx
+import pytest
+from conftest import DEVICE_CLAIM, mutant
+from test_certificate import SCHEMA, Page, closed
 
 KEYS = ["input_shape", "input_type", "output_shape", "output_type", "attr_name", "attr_type", "attr_val"]
 
@@ -103,3 +112,134 @@ def test_an_unreadable_file_has_its_cause_in_the_json_too(opcert, tmp_path):
         data = json.loads(result.stdout)
         assert (result.status, data["format_version"], data["result"]) == (2, 1, "unreadable")
         assert cause in data["problems"][0]["message"]
+
+
+SPOILT = {"Abs": ["37,40|float|37,40|float", "37,41|float|37,41|float"], "Sqr": ["5|uint8|5|uint8"]}
+
+
+def statuses(result):
+    return {subject["name"].split(":")[0]: subject["status"] for subject in result.report["subjects"]}
+
+
+@pytest.mark.parametrize("port", [[], ["--port", "reference"]])
+def test_a_right_port_is_certified_on_every_entry_and_on_no_cell(opcert, tmp_path, port):
+    path = write_preload(tmp_path / "ops.json", RUNNABLE | {"Blur": ["4|float|4|float"]})
+    result = opcert("certify", "--preload", "ops.json", "--strict", *port)
+    assert result.status == 0, result.stdout
+    assert list(statuses(result).values()) == ["certified"] * ENTRY_COUNT
+    assert set(result.verdicts.values()) == {"pass"}
+    report = result.report
+    jsonschema.validate(report, closed(SCHEMA))
+    assert report["cells"] == []
+    assert report["preload"]["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert "Only their shapes, types and attributes are certified" in report["verdict"]
+    assert "Not run: Blur (an unknown operator, with 1 entry)" in result.stdout
+    assert all("Blur" in (result.out / name).read_text() for name in ("summary.md", "junit.xml"))
+
+
+def test_a_port_that_is_wrong_only_at_a_listed_shape_fails_there(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT)
+    port = mutant("spoils-one-shape")
+    assert opcert("certify", *port, "--op", "vision.Abs", "--type", "float").status == 0
+    result = opcert("certify", *port, "--preload", "ops.json")
+    assert result.status == 1
+    assert statuses(result) == {"Abs entry 0": "certified", "Abs entry 1": "failed", "Sqr entry 0": "certified"}
+    [finding] = result.report["findings"]
+    assert finding["first_case"] == "vision.Abs-entry1-float-basic-0-s1-g1"
+    again = opcert(*shlex.split(finding["replay"])[1:])
+    assert again.status == 1
+    assert finding["message"] in again.stdout
+    saved = result.out / finding["reproducers"][0]["folder"]
+    assert onnx.load_tensor(saved / "test_data_set_0" / "input_0.pb").dims == [37, 41]
+    assert [opcert("replay", "--preload", "ops.json", *which, saved).status for which in (port, [])] == [1, 0]
+
+
+def test_selection_seed_and_level_choose_the_cases(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT)
+
+    def run(*options):
+        return opcert("certify", *mutant("spoils-one-shape"), "--preload", "ops.json", *options)
+
+    for result in (run("--op", "Sqr"), run("--type", "uint8")):
+        assert (result.status, statuses(result)) == (0, {"Sqr entry 0": "certified"})
+        assert "the selected 1 entry" in result.report["verdict"]
+    assert list(run("--op", "Sqr", "--seed", "7", "--level", "quick").verdicts) == [
+        f"vision.Sqr-entry0-uint8-{case}-s7-g1" for case in ("basic-0", "basic-1", "special-0", "typical-0")
+    ]
+    run("--op", "Div").assert_could_not_run("nothing is selected", "ops.json")
+    run("--claim", DEVICE_CLAIM).assert_could_not_run("--claim", "--preload")
+
+
+def test_a_waiver_covers_a_failing_entry_and_none_covers_a_declined_one(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT)
+    (tmp_path / "waivers.json").write_text('{"waivers": [{"cases": "vision.Abs-entry1-*", "reason": "known"}]}')
+    options = ["--preload", "ops.json", "--waivers", "waivers.json"]
+    waived = opcert("certify", *mutant("spoils-one-shape"), *options)
+    assert (waived.status, statuses(waived)["Abs entry 1"]) == (0, "waived")
+    declined = opcert("certify", *mutant("supports-nothing"), *options)
+    assert (declined.status, set(statuses(declined).values())) == (1, {"unsupported"})
+    assert "3 entries fell short" in declined.stdout
+
+
+def test_what_cannot_be_run_is_untested_and_never_certified(opcert, tmp_path):
+    huge = "2000000000,2000000000"
+    write_preload(tmp_path / "ops.json", MRGBA | {"Abs": ["4|uint8|4|uint8", f"{huge}|uint8|{huge}|uint8"]})
+    result = opcert("certify", "--preload", "ops.json")
+    assert result.status == 1
+    assert statuses(result) == {"MRGBA entry 0": "untested", "Abs entry 0": "certified", "Abs entry 1": "untested"}
+    assert "Not run: MRGBA (its arithmetic is not established)" in result.stdout
+    assert ElementTree.parse(result.out / "junit.xml").getroot().get("failures") == "3"
+    page = Page(result.out)
+    assert "MRGBA (its arithmetic is not established)" in page.text
+    assert "No operator is certified as a whole." in page.text
+    assert page.row("Abs entry 0: uint8[4] -> uint8[4]")[3:] == ["✓ certified", "16 pass"]
+    assert "above the limit of 33554432" in page.row(f"Abs entry 1: uint8[{huge}] -> uint8[{huge}]")[4]
+
+
+def test_a_file_with_an_invalid_entry_is_refused_before_anything_runs(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", {"Abs": ["4|float|4|float", "4|float|5|float"], "Log": ["0|float|4|float"]})
+    result = opcert("certify", "--preload", "ops.json")
+    result.assert_could_not_run("ops.json: Abs, entry 1: output 0 has shape '5'", "1 more error")
+    assert "Log, entry 0: input_shape: dimension '0'" in result.stdout
+    assert not result.out.exists()
+
+
+def test_replay_says_what_is_wrong_with_an_id(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT | MRGBA)
+    opcert("replay", "vision.Abs-entry0-float-basic-0-s1-g1").assert_could_not_run("needs --preload")
+    for case, cause in {
+        "vision.Abs-entry2-float-basic-0-s1-g1": "no entry 2 of vision.Abs",
+        "vision.Abs-entry0-uint8-basic-0-s1-g1": "from another file",
+        "vision.Abs-entry0": "an id like",
+        "vision.MRGBA-entry0-uint8-basic-0-s1-g0": "not established",
+    }.items():
+        opcert("replay", "--preload", "ops.json", case).assert_could_not_run(cause)
+
+
+def test_shards_and_a_resumed_run_give_the_whole_run(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT)
+    command = ["certify", *mutant("spoils-one-shape"), "--preload", "ops.json"]
+    whole = opcert(*command)
+    shards = [opcert(*command, "--shard", f"{i}/3").out for i in (1, 2, 3)]
+    merged = opcert("merge", *shards, "--out", "merged")
+    assert (merged.status, merged.cases, merged.report["subjects"]) == (1, whole.cases, whole.report["subjects"])
+
+    cases = whole.cases
+    lines = whole.out / "cases.jsonl"
+    lines.write_text("".join(lines.read_text().splitlines(keepends=True)[:20]))
+    resumed = opcert(*command, "--out", whole.out, "--resume")
+    assert "Resuming after 20 cases" in resumed.stdout
+    assert resumed.cases == cases
+    write_preload(tmp_path / "ops.json", SPOILT | {"Sqr": ["6|uint8|6|uint8"]})
+    opcert(*command, "--out", whole.out, "--resume").assert_could_not_run("preload.sha256")
+
+
+def test_diff_knows_an_entry_by_its_shapes_and_not_by_its_place(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", SPOILT)
+    write_preload(tmp_path / "more.json", SPOILT | {"Abs": ["3|float|3|float", *SPOILT["Abs"]]})
+    old = opcert("certify", "--port", "reference", "--preload", "ops.json").out
+    longer = opcert("diff", old, opcert("certify", "--port", "reference", "--preload", "more.json").out)
+    assert (longer.status, longer.stdout.splitlines()[-1]) == (0, "0 regressions, 1 other change")
+    worse = opcert("diff", old, opcert("certify", *mutant("spoils-one-shape"), "--preload", "ops.json").out)
+    assert worse.status == 1
+    assert "Abs: float[37,41] -> float[37,41]: certified -> failed" in worse.stdout

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "conformance/cli/certify_model.h"
+#include "conformance/cli/certify_preload.h"
 #include "conformance/cli/session.h"
 #include "conformance/runner/generated.h"
 #include "conformance/runner/reproducing.h"
@@ -114,6 +115,7 @@ void check_claim_can_be_written(const Options& options) {
 
 int certify_command(const Options& options) {
   if (!options.model.empty()) return certify_model(options);
+  if (!options.preload.empty()) return certify_preload(options);
   if (!options.claim_to_write.empty()) check_claim_can_be_written(options);
   const Scope scope = scope_of(options, level_of(options), seed_of(options));
   const Shard shard(options.shard);

@@ -29,7 +29,8 @@ void print_notes(const RunHeader& before, const RunHeader& after) {
   if (before.profile_json != after.profile_json)
     fmt::print("Note: the profile has changed from\n  {}\nto\n  {}\n", printable(before.profile_summary),
                printable(after.profile_summary));
-  if (before.claims != after.claims) fmt::print("Note: the claim has changed.\n");
+  if (before.claims != after.claims || before.preload_sha256 != after.preload_sha256)
+    fmt::print("Note: the claim has changed.\n");
 }
 
 void print_changes(const std::vector<Change>& changes) {

@@ -118,6 +118,14 @@ CLI::Option* add_model_options(CLI::App& command, Options& options, const std::s
   return model;
 }
 
+CLI::Option* add_preload_option(CLI::App& command, Options& options, const std::string& help) {
+  // An empty name would read as no option, and certify something else.
+  const auto is_named = [](const std::string& name) {
+    return name.empty() ? "the file's name is empty" : "";
+  };
+  return command.add_option("--preload", options.preload, help)->type_name("FILE")->check(is_named);
+}
+
 void add_jobs_option(CLI::App& command, Options& options) {
   command.add_option("-j,--jobs", options.jobs, "Workers (default: one for each core)")
       ->type_name("N")
@@ -215,6 +223,9 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
       .add_option("--write-claim", options.claim_to_write, "Write what this run certifies as a first claim")
       ->type_name("FILE");
   for (const char* other : {"--claim", "--write-claim", "--level", "--no-chains"}) model->excludes(other);
+  CLI::Option* listed = add_preload_option(
+      certify, options, "Certify exactly the shapes and types that this preload file lists");
+  for (const char* other : {"--claim", "--write-claim", "--model", "--no-chains"}) listed->excludes(other);
 
   CLI::App& run = add("run", run_command, "Judge a port on stored cases in the ONNX backend-test layout",
                       "opcert run --port ./libmine.so tests/node");
@@ -244,6 +255,7 @@ void describe_commands(CLI::App& app, Options& options, Command& chosen) {
   add_model_options(replay, options, "The model that has the node");
   add_seed_option(replay, options, "For the data of a node (default 1)");
   replay.get_option("--seed")->needs("--model");
+  add_preload_option(replay, options, "The preload file that has the case's entry")->excludes("--model");
   add_port_options(replay, options);
   add_tolerance_options(replay, options);
 

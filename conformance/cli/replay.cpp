@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "conformance/cli/certify_model.h"
+#include "conformance/cli/certify_preload.h"
 #include "conformance/cli/session.h"
 #include "conformance/cli/stored_standard.h"
 #include "conformance/report/terminal.h"
@@ -42,6 +43,11 @@ void explain(const std::string& name, const Case& test, const Execution& executi
     fmt::print("  A refusal certifies nothing, so the exit status is 1.\n");
 }
 
+void print_reproducer(const Options& options, const Reproducer& small) {
+  print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
+                small.text + small.message);
+}
+
 Tally replay_folder(const Options& options) {
   Session session(options, "replay", 1);
   const StoredCase stored = load_stored_case(options.subject, session.standard().profile);
@@ -58,10 +64,16 @@ Tally replay_folder(const Options& options) {
   return tally;
 }
 
-Tally replay_id(const Options& options) {
-  const CaseId id = CaseId::parse(options.subject);
+void refuse_tolerances(const Options& options) {
   if (options.rtol || options.atol)
     raise<InputError>("--rtol and --atol are for stored cases, not for an id");
+}
+
+Tally replay_id(const Options& options) {
+  if (options.subject.find("-entry") != std::string::npos)
+    raise<InputError>("'{}' is no folder; as the case of an entry, it needs --preload FILE", options.subject);
+  const CaseId id = CaseId::parse(options.subject);
+  refuse_tolerances(options);
   Session session(options, "replay", 1);
   fmt::print("{}", header_text(session.header()));
   const Case test = generate_case(id, session.standard().profile).test;
@@ -69,13 +81,29 @@ Tally replay_id(const Options& options) {
   const Outcome outcome = judge(test, execution, session.standard());
   explain(id.text(), test, execution, outcome);
   if (!outcome.cause.empty() && !options.out.empty()) {
-    const Reproducer small =
-        Reproducing{session.port(0), session.standard(), options.out}.generated(id, outcome, nullptr);
-    print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
-                  small.text + small.message);
+    print_reproducer(options, Reproducing{session.port(0), session.standard(), options.out}.generated(
+                                  id, outcome, nullptr));
   }
   Tally tally;
   tally.add(outcome);
+  return tally;
+}
+
+Tally replay_entry(const Options& options) {
+  const PreloadClaim claim = read_preload_claim(options.preload);
+  const EntryCaseId id = EntryCaseId::parse(options.subject, claim.entries);
+  refuse_tolerances(options);
+  Session session(options, "replay", 1);
+  const Case test = id.make_case(session.standard().profile);
+  fmt::print("{}", header_text(session.header()));
+  const Execution execution = session.port(0).execute(test, true);
+  const CaseRecord record{.id = id.text(), .outcome = judge(test, execution, session.standard())};
+  explain(record.id, test, execution, record.outcome);
+  if (!record.outcome.cause.empty() && !options.out.empty())
+    print_reproducer(
+        options, Reproducing{session.port(0), session.standard(), options.out}.of_fixed_form(test, record));
+  Tally tally;
+  tally.add(record.outcome);
   return tally;
 }
 
@@ -109,7 +137,8 @@ int replay_command(const Options& options) {
   std::error_code no_such_path;
   const bool is_folder = std::filesystem::is_directory(options.subject, no_such_path);
   const auto of_node = options.model.empty() ? std::nullopt : replay_node(options, is_folder);
-  const Tally tally = of_node ? *of_node : is_folder ? replay_folder(options) : replay_id(options);
+  const auto replay_case = options.preload.empty() ? replay_id : replay_entry;
+  const Tally tally = of_node ? *of_node : is_folder ? replay_folder(options) : replay_case(options);
   return tally.valid_passed > 0 && tally.failed() == 0 ? 0 : 1;
 }
 

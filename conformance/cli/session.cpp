@@ -34,6 +34,7 @@ std::string command_to_replay(const Options& options) {
   add("--rtol", options.rtol.value_or(-1), -1);
   add("--atol", options.atol.value_or(-1), -1);
   if (options.strict) command += " --strict";
+  add("--preload", options.preload.string(), "");
   if (options.model.empty()) return command;
   add("--model", options.model.string(), "");
   for (const std::string& dim : options.dims) add("--dim", dim, "");

@@ -24,6 +24,17 @@ Entry entry_from(const Json& json) {
   return entry;
 }
 
+// An entry of a preload file stays the same when others are put before it, so its number is left out. Of
+// two that are then alike, the worse stands for both.
+void add_subject(StoredReport& report, std::string name, Entry entry) {
+  const size_t number = report.header.preload.empty() ? std::string::npos : name.find(" entry ");
+  if (number != std::string::npos) name.erase(number, name.find(':', number) - number);
+  const auto known = report.entries.find(name);
+  if (known == report.entries.end() || known->second.status == CellStatus::certified ||
+      entry.status == CellStatus::failed)
+    report.entries[name] = std::move(entry);
+}
+
 // How much of it was tried and stands, for the statuses that have no failure.
 int support_of(CellStatus status) {
   return status == CellStatus::certified ? 2 : status == CellStatus::partial ? 1 : 0;
@@ -79,7 +90,7 @@ StoredReport read_report(const std::filesystem::path& given) {
       report.case_count += summary.at(key).get<int32_t>();
     for (const Json& cell : json.at("cells")) report.entries[cell_from(cell).text()] = entry_from(cell);
     for (const Json& subject : json.value("subjects", Json::array()))
-      report.entries[subject.at("name")] = entry_from(subject);
+      add_subject(report, subject.at("name"), entry_from(subject));
     return report;
   } catch (const std::exception& error) {
     raise<InputError>("{}: it is not a report of opcert: {}", path.string(), error.what());

@@ -50,7 +50,10 @@ std::map<std::string, std::vector<JunitCase>> junit_suites(const Summary& summar
         junit_case(cell.text(), tally, summary.is_required(tally), header));
   }
   for (const Subject& subject : summary.subjects())
-    suites[subject.op].push_back(junit_case(subject.name, subject.tally, !header.model.empty(), header));
+    suites[subject.op].push_back(
+        junit_case(subject.name, subject.tally, summary.is_required(subject), header));
+  for (const auto& [op, why] : header.not_run)
+    suites["opcert"].push_back({op, false, true, "not run: " + why});
   // So that a reader of this file and a reader of the exit status always agree.
   suites["opcert"].push_back({"verdict", !summary.succeeded(), false, verdict_text(summary)});
   return suites;

@@ -68,6 +68,13 @@ std::string shortfalls_table(const Summary& summary) {
   return markdown_table("Required, and not certified", {"What", "Status"}, rows);
 }
 
+std::string not_run_table(const RunHeader& header) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(header.not_run.size());
+  for (const auto& [op, why] : header.not_run) rows.push_back({code_span(op), code_span(why)});
+  return markdown_table("Not run", {"Operator", "Why"}, rows);
+}
+
 }  // namespace
 
 std::string summary_markdown(const Summary& summary) {
@@ -81,7 +88,8 @@ std::string summary_markdown(const Summary& summary) {
   for (const auto& [op, cells] : header.left_out) left_out += cells;
   if (left_out > 0)
     text += fmt::format("- Not tested: {} cells outside the selection or the claim\n", left_out);
-  return text + findings_table(summary) + shortfalls_table(summary) + waivers_table(summary);
+  return text + findings_table(summary) + shortfalls_table(summary) + not_run_table(header) +
+         waivers_table(summary);
 }
 
 }  // namespace opcert

@@ -69,6 +69,11 @@ struct RunHeader {
   // The model whose nodes are the cases. Every one of them has to be certified.
   std::string model;
   std::string model_sha256;
+  // The preload file whose entries are the claim.
+  std::string preload;
+  std::string preload_sha256;
+  // Why, for each operator that it names and that no case runs.
+  std::map<std::string, std::string> not_run;
   // The options that choose the cases or change their verdicts, beyond those above, as they were typed.
   std::map<std::string, std::string> selection;
   // Tells two lists of cases apart.

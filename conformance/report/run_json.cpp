@@ -23,6 +23,7 @@ Json identity_of(const RunHeader& header) {
   // The same file may lie elsewhere on another machine.
   if (!header.port_sha256.empty()) json["port"].erase("given");
   if (!header.model.empty()) json["model"].erase("given");
+  if (!header.preload.empty()) json["preload"].erase("given");
   // So that a header in memory equals itself on the disk.
   return Json::parse(json_text(json));
 }
@@ -173,6 +174,9 @@ Json json_of(const RunHeader& header) {
   set_if_any(json, "seed", header.seed);
   set_if_any(json, "shard", header.shard);
   if (!header.model.empty()) json["model"] = {{"given", header.model}, {"sha256", header.model_sha256}};
+  if (!header.preload.empty())
+    json["preload"] = {
+        {"given", header.preload}, {"sha256", header.preload_sha256}, {"not_run", header.not_run}};
   json["selection"] = header.selection;
   for (const std::string& claim : header.claims) json["claims"].push_back(Json::parse(claim));
   for (const Waiver& waiver : header.waivers) {
@@ -190,6 +194,7 @@ RunHeader header_from(const Json& json) {
                       json.at("format_version").dump());
   const Json& port = json.at("port");
   const Json model = json.value("model", Json::object());
+  const Json preload = json.value("preload", Json::object());
   RunHeader header{.opcert_version = json.at("opcert_version"),
                    .onnx_version = json.at("onnx_version"),
                    .command = json.at("command"),
@@ -211,6 +216,9 @@ RunHeader header_from(const Json& json) {
                    .shard = text_at(json, "shard"),
                    .model = text_at(model, "given"),
                    .model_sha256 = text_at(model, "sha256"),
+                   .preload = text_at(preload, "given"),
+                   .preload_sha256 = text_at(preload, "sha256"),
+                   .not_run = preload.value("not_run", std::map<std::string, std::string>()),
                    .selection = json.value("selection", std::map<std::string, std::string>()),
                    .cases_sha256 = text_at(json, "cases_sha256"),
                    .left_out = json.value("left_out", std::map<std::string, int64_t>()),

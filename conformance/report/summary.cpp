@@ -119,15 +119,20 @@ bool Summary::is_required(const Tally& cell) const {
   return !header_.claims.empty() && (header_.shard.empty() || status_of(cell) != CellStatus::untested);
 }
 
+bool Summary::is_required(const Subject& subject) const {
+  if (header_.preload.empty()) return !header_.model.empty();
+  return header_.shard.empty() || status_of(subject.tally) != CellStatus::untested;
+}
+
 std::vector<std::pair<std::string, CellStatus>> Summary::shortfalls() const {
   std::vector<std::pair<std::string, CellStatus>> list;
   for (const auto& [cell, tally] : cells_) {
     if (is_required(tally) && !is_accepted(status_of(tally)))
       list.emplace_back(cell.text(), status_of(tally));
   }
-  for (const Subject& node : subjects_) {
-    if (!header_.model.empty() && !is_accepted(status_of(node.tally)))
-      list.emplace_back(node.name, status_of(node.tally));
+  for (const Subject& subject : subjects_) {
+    if (is_required(subject) && !is_accepted(status_of(subject.tally)))
+      list.emplace_back(subject.name, status_of(subject.tally));
   }
   return list;
 }

@@ -40,7 +40,8 @@ inline bool is_accepted(CellStatus status) {
   return status == CellStatus::certified || status == CellStatus::waived;
 }
 
-// What is judged in place of a cell: a chain on one type, a node of a model, or a stored case.
+// What is judged in place of a cell: a chain on one type, a node of a model, an entry of a preload file, or a
+// stored case.
 struct Subject {
   std::string name;
   std::string op;
@@ -96,7 +97,8 @@ class Summary {
 
   // Whether a cell with this tally has to be certified or waived.
   bool is_required(const Tally& cell) const;
-  // The claimed cells, or the model's nodes, that are neither.
+  bool is_required(const Subject& subject) const;
+  // The claimed cells, the model's nodes or the preload file's entries that are neither.
   std::vector<std::pair<std::string, CellStatus>> shortfalls() const;
   bool succeeded() const { return total_.valid_passed > 0 && total_.failed() == 0 && shortfalls().empty(); }
 

@@ -107,6 +107,36 @@ std::string node_table(const Summary& summary) {
   return table_text(rows, {0, 1, 2, 4, 6});
 }
 
+std::string entry_table(const Summary& summary) {
+  std::vector<std::vector<std::string>> rows{{"Entry", "Passed", "Status", "Of bound", "Why"}};
+  for (const Subject& entry : summary.subjects()) {
+    const Tally& tally = entry.tally;
+    const CellStatus status = status_of(tally);
+    const bool has_cause = tally.first_problem && status != CellStatus::certified;
+    rows.push_back({fmt::format("{:.140}", printable(entry.name)),
+                    fmt::format("{} of {}", tally.valid_passed, tally.total()),
+                    std::string(format_as(status)), share_text(tally.worst),
+                    has_cause ? fmt::format("{:.100}", printable(tally.first_problem->message)) : ""});
+  }
+  std::string text = table_text(rows, {0, 2, 4}) + "\n";
+  for (const auto& [op, why] : summary.header().not_run)
+    text += printable(fmt::format("Not run: {} ({})", op, why)) + "\n";
+  return text + verdict_text(summary) + "\n";
+}
+
+std::string results_table(const Summary& summary) {
+  if (!summary.header().preload.empty()) return entry_table(summary);
+  return (summary.header().model.empty() ? operator_table(summary) : node_table(summary)) + "\n";
+}
+
+std::string_view subjects_title(const RunHeader& header) {
+  return !header.preload.empty() ? "Entries" : !header.model.empty() ? "Nodes" : "Chains";
+}
+
+std::string entries_text(int64_t count) {
+  return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
+}
+
 std::string waivers_text(const Summary& summary) {
   std::string text;
   for (size_t i = 0; i < summary.waiver_uses().size(); ++i) {
@@ -123,7 +153,7 @@ std::string waivers_text(const Summary& summary) {
 }
 
 std::string shortfalls_text(const Summary& summary) {
-  if (!summary.header().model.empty()) return "";
+  if (summary.header().claims.empty()) return "";
   std::string text;
   const auto shortfalls = summary.shortfalls();
   for (const auto& [name, status] : shortfalls | std::views::take(kCellsShown))
@@ -142,8 +172,9 @@ std::string counted(int64_t count, std::string_view noun) {
 std::string run_text(const RunHeader& header) {
   std::string text = header.command;
   for (const auto& [name, value] :
-       {std::pair("model", header.model), std::pair("level", header.level), std::pair("seed", header.seed),
-        std::pair("shard", header.shard), std::pair("accuracy", header.accuracy)}) {
+       {std::pair("model", header.model), std::pair("preload", header.preload),
+        std::pair("level", header.level), std::pair("seed", header.seed), std::pair("shard", header.shard),
+        std::pair("accuracy", header.accuracy)}) {
     if (!value.empty()) text += fmt::format(", {} {}", name, value);
   }
   return header.strict ? text + ", strict" : text;
@@ -167,7 +198,7 @@ std::vector<std::string> status_lines(const Summary& summary) {
       line += fmt::format("{} {} {}", line.empty() ? ":" : ",", count, status);
     if (!line.empty()) lines.push_back(std::string(title) + line);
   };
-  if (summary.header().command != "run") add(summary.header().model.empty() ? "Chains" : "Nodes", subjects);
+  if (summary.header().command != "run") add(subjects_title(summary.header()), subjects);
   add("Cells", cells);
   return lines;
 }
@@ -179,7 +210,9 @@ std::string verdict_text(const Summary& summary) {
     return fmt::format("Failed: {} of {} failed.", total.failed(), counted(total.total(), "case"));
   if (const int64_t count = std::ssize(summary.shortfalls()); count > 0)
     return fmt::format("Not certified: no case failed, but {} fell short.",
-                       counted(count, header.model.empty() ? "claimed cell" : "distinct node"));
+                       !header.preload.empty()
+                           ? entries_text(count)
+                           : counted(count, header.model.empty() ? "claimed cell" : "distinct node"));
   if (total.valid_passed == 0) return "Not certified: no valid case passed.";
   const int64_t waived = total.count(Verdict::waived);
   const std::string but_for =
@@ -190,6 +223,12 @@ std::string verdict_text(const Summary& summary) {
                            header.selection.contains("type");
   const std::string_view selected = is_narrowed ? "selected " : "";
   if (!header.model.empty()) return fmt::format("Certified: every {}node of the model{}.", selected, but_for);
+  if (!header.preload.empty()) {
+    return fmt::format(
+        "Certified{}: {}{} of the preload file. Only their shapes, types and attributes are certified, and "
+        "no operator as a whole.",
+        but_for, is_narrowed ? "the selected " : "", entries_text(std::ssize(summary.subjects())));
+  }
   if (header.command != "certify" || summary.cells().empty())
     return fmt::format("Passed: no case failed{}.", but_for);
   if (!header.claims.empty())
@@ -223,8 +262,7 @@ std::string summary_text(const Summary& summary, const std::filesystem::path& ou
     text += fmt::format("... and {} more findings, which --out writes to report.json\n\n",
                         findings.size() - kFindingsShown);
   }
-  text += (summary.header().model.empty() ? operator_table(summary) : node_table(summary)) + "\n" +
-          waivers_text(summary);
+  text += results_table(summary) + waivers_text(summary);
   for (const std::string& line : status_lines(summary)) text += line + "\n";
   text += shortfalls_text(summary);
   const Tally& total = summary.total();

@@ -110,6 +110,14 @@ Reproducer Reproducing::given(Case test, const CaseRecord& record) const {
                            [](const Case&) { return true; }, shrink_it});
 }
 
+Reproducer Reproducing::of_fixed_form(Case test, const CaseRecord& record) const {
+  const auto shrink_it = [&](Case whole, const Attempt& attempt) {
+    return shrink_values(std::move(whole), standard.profile, attempt);
+  };
+  return reproduce(*this, {std::move(test), record.outcome, record.id, record.id,
+                           [](const Case&) { return true; }, shrink_it});
+}
+
 bool is_reproducer_folder(const fs::path& relative) {
   return relative.parent_path() == kFailuresFolder && relative.has_filename() &&
          !relative.filename().string().starts_with('.');

@@ -22,6 +22,9 @@ struct Reproducing {
   Reproducer generated(const CaseId& id, const Outcome& failure, const Claim* claim) const;
   // For a case from elsewhere, whose id may be any text.
   Reproducer given(Case test, const CaseRecord& record) const;
+  // For a port that claims no other shapes, types or attributes, so that only the data may get simpler. The
+  // id names the folder.
+  Reproducer of_fixed_form(Case test, const CaseRecord& record) const;
 };
 
 // Whether a path from a file of records names one folder in failures/, and nothing beyond.

@@ -24,8 +24,9 @@ std::vector<std::string> words_of_ids() {
   return {words.begin(), words.end()};
 }
 
-// An opset, an ordinal, a seed or a generator's version.
+// An opset, an entry of a preload file, an ordinal, a seed or a generator's version.
 bool is_number_of_id(std::string_view part) {
+  if (part.starts_with("entry")) part.remove_prefix(std::string_view("entry").size());
   if (part.starts_with('s') || part.starts_with('g')) part.remove_prefix(1);
   return !part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos;
 }

@@ -80,6 +80,10 @@ class Shrinker {
     }
   }
 
+  void edit_values() {
+    for (bool improved = true; improved;) improved = apply(value_edits);
+  }
+
   Case take() { return std::move(best_); }
 
  private:
@@ -181,6 +185,12 @@ Case shrink(const CaseId& id, GeneratedCase failing, const Profile& profile,
 Case shrink(Case failing, const Profile& profile, const std::function<Trial(const Case&)>& attempt) {
   Shrinker shrinker(std::move(failing), profile, attempt);
   shrinker.edit_model();
+  return shrinker.take();
+}
+
+Case shrink_values(Case failing, const Profile& profile, const std::function<Trial(const Case&)>& attempt) {
+  Shrinker shrinker(std::move(failing), profile, attempt);
+  shrinker.edit_values();
   return shrinker.take();
 }
 

@@ -23,6 +23,9 @@ Case shrink(const CaseId& id, GeneratedCase failing, const Profile& profile,
 // The second stage alone, for a valid case from anywhere.
 Case shrink(Case failing, const Profile& profile, const std::function<Trial(const Case&)>& attempt);
 
+// The same, with edits of the elements alone.
+Case shrink_values(Case failing, const Profile& profile, const std::function<Trial(const Case&)>& attempt);
+
 // Tapes that differ from this one in one simpler answer, the boldest first.
 std::vector<Tape> simpler_tapes(const Tape& tape);
 

@@ -54,6 +54,11 @@ void spoil_every_add(Call& call) {
   }
 }
 
+// At a shape that no generator draws.
+void spoil_one_shape(Call&, Value& output) {
+  if (output.tensor.shape() == Shape{37, 41}) output.tensor.set_real(700, output.tensor.real(700) + 8);
+}
+
 void flip_weights(Call& call) {
   Tensor& weights = operand(call, 1);
   const Tensor given = weights;
@@ -83,6 +88,7 @@ const DefineMutants<Kind::probe> kProbes({
     {"spoils-element-17", "Div", altering(spoil_element_17)},
     {"spoils-rare-quotients", "Div", altering(spoil_rare_quotients)},
     {"spoils-every-add", "", misreading(spoil_every_add)},
+    {"spoils-one-shape", "", altering(spoil_one_shape)},
     {"flips-conv-weights", "Conv", overlooking(flip_weights)},
     {"is-a-little-off", "Div", altering([](Call&, Value& output) {
        map_elements(output.tensor, [](Real x) { return x * (1 - 0x1p-16L); });

@@ -83,7 +83,7 @@ function statusCounts(entries, weightOf = () => 1) {
 
 // ---- The verdict, and what it rests on
 
-const subjectTitle = report.model ? "Nodes" : report.command === "run" ? "Stored cases" : "Chains";
+const subjectTitle = report.preload ? "Entries" : report.model ? "Nodes" : report.command === "run" ? "Stored cases" : "Chains";
 
 function verdict() {
   const { passed, failed, skipped, verdicts } = report.summary;
@@ -98,7 +98,7 @@ function verdict() {
 }
 
 function whatWasJudged() {
-  const { port, model } = report;
+  const { port, model, preload } = report;
   const code = (text) => text && element("code", {}, text);
   const run = [report.command, ...["level", "seed", "shard", "accuracy"].filter((key) => report[key]).map((key) => `${key} ${report[key]}`)];
   const claims = (report.claims ?? []).map((entry) => JSON.stringify(entry).replaceAll(",", ", ")).join("\n");
@@ -107,8 +107,9 @@ function whatWasJudged() {
     ["Library SHA-256", code(port.sha256) || "none: the port is not a library on the machine that ran opcert"],
     ["Launcher", code(port.launcher)],
     ["Model", model && [`${model.given} `, code(model.sha256)]],
+    ["Preload file", preload && [`${preload.given} `, code(preload.sha256)]],
     ["Profile", `${report.profile_summary} (from ${report.profile_source})`],
-    ["Claim", claims ? element("details", { open: claims.length < 500 }, element("summary", {}, counted(report.claims.length, "statement")), pre(claims)) : !model && "none"],
+    ["Claim", claims ? element("details", { open: claims.length < 500 }, element("summary", {}, counted(report.claims.length, "statement")), pre(claims)) : preload ? "the entries of the preload file" : !model && "none"],
     ["Run", [...run, report.strict ? "strict" : "advisories allowed"].join(", ")],
     ["Selection", code(Object.entries(report.selection).map(([key, value]) => `--${key} ${value}`).join(" "))],
     ["Judged by", `opcert ${report.opcert_version}, ONNX ${report.onnx_version}, started ${report.started}`],
@@ -140,6 +141,10 @@ function notTested() {
   if (report.selection.opset) item(`Opsets other than ${report.selection.opset}.`);
   if (report.shard) item(`The cases of the other shards: this is ${report.shard}.`);
   if (report.model) item("The model as a whole: each node ran alone, on drawn data, so no fusion was tried.");
+  if (report.preload) item("Every shape, type and attribute that the preload file does not list. No operator is certified as a whole.");
+  const notRun = Object.entries(report.preload?.not_run ?? {});
+  if (notRun.length) item(`${counted(notRun.length, "operator")} of the file, not run:`, notRun.map(([op, why]) => `${op} (${why})`));
+  if (report.preload && (report.selection.op || report.selection.type)) item("The entries outside the selection.");
   if (report.cells.length && !report.subjects.length) item("Chains of several nodes, and so the port's fusions.");
   const { inconclusive } = report.summary.verdicts;
   if (inconclusive) item(`${counted(inconclusive, "case")} of which too little could be judged. They count for nothing.`);
@@ -290,10 +295,10 @@ function subjects() {
     ...(isChain ? [s.op] : [[s.name, alike(s.same_nodes)], s.op]),
     element("td", { className: "status" }, s.type),
     statusCell(s.status),
-    isChain ? casesText(s) : s.message,
+    isChain || (report.preload && s.status === "certified") ? casesText(s) : s.message,
     ...accuracy([s]),
   ]);
-  const headings = [...(isChain ? ["Chain"] : ["Name", "Operator"]), "Type", "Status", isChain ? "Cases" : "Why", "#Worst ULPs", "#Of bound"];
+  const headings = [...(isChain ? ["Chain"] : ["Name", "Operator"]), "Type", "Status", isChain ? "Cases" : report.preload ? "Cases, or why" : "Why", "#Worst ULPs", "#Of bound"];
   const showAll = () => {
     view.showsAll = true;
     drawNarrowed();
