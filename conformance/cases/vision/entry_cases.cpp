@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "conformance/cases/strategies.h"
 #include "conformance/cases/vision/pixel_data.h"
+#include "device/preload/words.h"
 #include "reference/values/errors.h"
 #include "reference/values/text.h"
 
@@ -18,10 +18,8 @@ AttributeValue attribute_value(const npu::preload::AttributeSpec& attribute) {
   const std::string text(trimmed(attribute.value));
   if (attribute.type == "string") return text;
   if (attribute.type == "bool") return int64_t{text == "1" || text == "true" ? 1 : 0};
-  if (attribute.type == "int") return int64_t{std::strtoll(text.c_str(), nullptr, 10)};
-  // Both stop at the suffix of "1.5f".
-  if (attribute.type == "float") return std::strtof(text.c_str(), nullptr);
-  return static_cast<float>(float_format(float32).round(std::strtod(text.c_str(), nullptr)));
+  if (attribute.type == "int") return npu::preload::parse_integer(text).value();
+  return npu::preload::parse_real(text).value();
 }
 
 // A draft that has the entry's attributes already.

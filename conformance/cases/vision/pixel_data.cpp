@@ -146,10 +146,9 @@ Tensor convertible_values(Draft& draft, ElementType from, ElementType to, const 
 }
 
 Tensor orderable_values(Draft& draft, ElementType type, const Shape& shape) {
-  if (!draft.is(Theme::special))
-    return draft.one_in("ties", 3) ? draft.filled("src", type, shape, Fill::small_whole)
-                                   : pixels(draft, "src", type, shape);
-  Tensor values = draft.numbers("src", type, shape);
+  if (!draft.is(Theme::special) && draft.one_in("ties", 3))
+    return draft.filled("src", type, shape, Fill::small_whole);
+  Tensor values = pixels(draft, "src", type, shape);
   for (int64_t i = 0; i < values.size(); ++i) {
     if (std::isnan(values.real(i))) values.set_real(i, 2);
   }

@@ -44,6 +44,17 @@ Expected by_formula(const Node& node, const Inputs& in, const Formula& formula,
   return result;
 }
 
+// The error of a sum that may cancel is reported in the ULPs of its terms.
+Number with_term_size(const Number& sum, Real size) {
+  Bounded range = sum;
+  range.term_size = static_cast<double>(size);
+  return {sum.arithmetic(), range};
+}
+
+Number sum_of_two(const Number& a, const Number& b) {
+  return with_term_size(a + b, std::fabs(a.value()) + std::fabs(b.value()));
+}
+
 auto plain(const Formula& formula) {
   return elementwise([formula](const Node& node, const Inputs& in) { return by_formula(node, in, formula); });
 }
@@ -67,16 +78,19 @@ Expected add_weighted(const Node& node, const Inputs& in) {
   return by_formula(node, in, [&](const Number& a, const Number& b) {
     const Number first = a * alpha;
     const Number second = b * beta;
-    if (gamma == 0) return first + second;
+    if (gamma == 0) return sum_of_two(first, second);
     const Number third(a.arithmetic(), gamma);
-    return either(first + second + third, either(first + third + second, second + third + first));
+    const Number sum = either(first + second + third, either(first + third + second, second + third + first));
+    return with_term_size(sum, std::fabs(first.value()) + std::fabs(second.value()) + std::fabs(gamma));
   });
 }
 
 Expected rescale(const Node& node, const Inputs& in) {
   const Real scale = node.attr<float>("scale");
   const Real bias = node.attr<float>("bias");
-  return by_formula(node, in, [&](const Number& a, const Number&) { return a * scale + bias; });
+  return by_formula(node, in, [&](const Number& a, const Number&) {
+    return sum_of_two(a * scale, Number(a.arithmetic(), bias));
+  });
 }
 
 // Puts the results of float16 steps, separate or fused, beside that of the formula in float.
@@ -97,7 +111,8 @@ void accept_half_steps(Expected& result, int64_t i, Real a, Real b, Real scale) 
 
 Expected scale_add(const Node& node, const Inputs& in) {
   const Real scale = node.attr<float>("scale");
-  Expected result = by_formula(node, in, [&](const Number& a, const Number& b) { return a * scale + b; });
+  Expected result =
+      by_formula(node, in, [&](const Number& a, const Number& b) { return sum_of_two(a * scale, b); });
   const Expected& a = in.tensor(0);
   const Expected& b = in.tensor(1);
   for (int64_t i = 0; i < result.size() && result.type() == uint8; ++i) {
