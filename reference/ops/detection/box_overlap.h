@@ -18,13 +18,14 @@ struct OverlapBox {
 // Box `index` of a tensor whose last axis has length 4. Throws NoExpectation for one without a meaning.
 OverlapBox overlap_box(const Tensor& boxes, int64_t index, bool by_centre);
 
-// Whether intersection over union exceeds a threshold: truly, and for a port that computes in float.
+// Whether a value passes a threshold: truly, and as a port may find.
 struct Excess {
   bool truly = false;
   bool possibly = false;
   bool surely = false;
 };
 
+// Of intersection over union, for a port that computes in float.
 Excess overlap_excess(const OverlapBox& a, const OverlapBox& b, Real threshold);
 
 }  // namespace opcert

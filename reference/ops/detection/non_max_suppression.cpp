@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
 #include "reference/engine/operator.h"
 #include "reference/ops/detection/box_overlap.h"
+#include "reference/ops/detection/greedy_selection.h"
 
 namespace opcert {
 namespace {
@@ -31,29 +31,12 @@ class Detections {
   Detections(const Node& node, const Inputs& in);
 
   Tensor select() const;
-  // Scores may tie and an overlap may lie within a rounding error of the threshold, so there are many right
-  // selections. This replays the port's.
   std::optional<Objection> inspect(const Tensor& rows) const;
 
  private:
-  using Picks = std::vector<int64_t>;
-
   Real score(int64_t group, int64_t box) const { return scores_[group * count_ + box]; }
-  Excess excess(int64_t group, int64_t a, int64_t b) const {
-    const int64_t first = group / classes_ * count_;
-    return overlap_excess(boxes_[first + a], boxes_[first + b], iou_threshold_);
-  }
-  // Flushing makes subnormal numbers tie.
-  bool surely_above(Real a, Real b) const {
-    return a > b && std::max(std::fabs(a), std::fabs(b)) >= flushed_below_;
-  }
-  std::string row_text(int64_t group, int64_t box) const {
-    return to_text({group / classes_, group % classes_, box});
-  }
-
-  Picks select_in(int64_t group) const;
-  std::optional<Objection> inspect_picks(int64_t group, const Picks& picks) const;
-  std::optional<Objection> inspect_omissions(int64_t group, const Picks& picks) const;
+  bool surely_above(Real a, Real b) const { return score_is_surely_above(a, b, flushed_below_); }
+  GreedySelection selection(int64_t group) const;
 
   std::vector<OverlapBox> boxes_;
   std::vector<Real> scores_;
@@ -105,72 +88,40 @@ Detections::Detections(const Node& node, const Inputs& in)
   if (arithmetic.may_flush()) flushed_below_ = arithmetic.format().smallest_normal();
 }
 
-Detections::Picks Detections::select_in(int64_t group) const {
-  Picks ranking(count_);
-  std::iota(ranking.begin(), ranking.end(), 0);
-  std::ranges::stable_sort(ranking, std::greater<>(), [&](int64_t box) { return score(group, box); });
-  Picks picks;
-  for (const int64_t box : ranking) {
-    if (std::ssize(picks) == limit_ || score(group, box) < score_threshold_) break;
-    if (std::ranges::none_of(picks, [&](int64_t pick) { return excess(group, pick, box).truly; }))
-      picks.push_back(box);
-  }
-  return picks;
+GreedySelection Detections::selection(int64_t group) const {
+  const auto qualifies = [this, group](int64_t box) {
+    const bool truly = score(group, box) >= score_threshold_;
+    return Excess{
+        .truly = truly, .possibly = !surely_above(score_threshold_, score(group, box)), .surely = truly};
+  };
+  const auto overlaps = [this, first = group / classes_ * count_](int64_t a, int64_t b) {
+    return overlap_excess(boxes_[first + a], boxes_[first + b], iou_threshold_);
+  };
+  const auto row_text = [this, group](int64_t box) {
+    return "row " + to_text({group / classes_, group % classes_, box});
+  };
+  return {.scores = std::span(scores_).subspan(group * count_, count_),
+          .limit = limit_,
+          .flushed_below = flushed_below_,
+          .qualifies = qualifies,
+          .overlaps = overlaps,
+          .box_text = row_text,
+          .rules = {&kRows, &kScoreThreshold, &kSuppression, &kGreedy}};
 }
 
 Tensor Detections::select() const {
   std::vector<int64_t> rows;
   for (int64_t group = 0; group < groups_; ++group) {
-    for (const int64_t box : select_in(group))
+    for (const int64_t box : selection(group).select())
       rows.insert(rows.end(), {group / classes_, group % classes_, box});
   }
   return Tensor::list(ElementType::int64, rows).reshaped({std::ssize(rows) / 3, 3});
 }
 
-std::optional<Objection> Detections::inspect_picks(int64_t group, const Picks& picks) const {
-  if (std::ssize(picks) > limit_) {
-    return Objection{fmt::format("{} rows like {}", picks.size(), row_text(group, picks[0])),
-                     fmt::format("at most {}", limit_), &kRows};
-  }
-  for (size_t k = 0; k < picks.size(); ++k) {
-    const auto row = [&] { return "row " + row_text(group, picks[k]); };
-    if (surely_above(score_threshold_, score(group, picks[k])))
-      return Objection{row(), "no such row", &kScoreThreshold};
-    for (const int64_t earlier : std::span(picks).first(k)) {
-      if (earlier == picks[k]) return Objection{row() + " twice", "one such row", &kRows};
-      if (excess(group, earlier, picks[k]).surely) {
-        return Objection{fmt::format("{} beside {}", row(), row_text(group, earlier)), "one of them at most",
-                         &kSuppression};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-// A box may be left out for its score, for a pick that came first and overlaps it, or because the limit was
-// reached before its turn.
-std::optional<Objection> Detections::inspect_omissions(int64_t group, const Picks& picks) const {
-  for (int64_t box = 0; box < count_; ++box) {
-    const auto may_come_first = [&](int64_t pick) {
-      return !surely_above(score(group, box), score(group, pick));
-    };
-    const auto accounts_for_it = [&](int64_t pick) {
-      return pick == box || (may_come_first(pick) && excess(group, pick, box).possibly);
-    };
-    const bool too_late = std::ssize(picks) == limit_ && std::ranges::all_of(picks, may_come_first);
-    if (too_late || score(group, box) < score_threshold_ || std::ranges::any_of(picks, accounts_for_it))
-      continue;
-    return Objection{"no row " + row_text(group, box),
-                     fmt::format("that row, whose score is {}", static_cast<float>(score(group, box))),
-                     &kGreedy};
-  }
-  return std::nullopt;
-}
-
 std::optional<Objection> Detections::inspect(const Tensor& rows) const {
   if (rows.dim(1) != 3) return Objection{"shape " + to_text(rows.shape()), "3 columns", &kRows};
   const std::vector<int64_t> entries = rows.integers();
-  std::vector<Picks> picks(groups_);
+  std::vector<GreedySelection::Picks> picks(groups_);
   std::optional<Objection> disorder;
   int64_t last_group = 0;
   for (auto row = entries.begin(); row != entries.end(); row += 3) {
@@ -188,8 +139,7 @@ std::optional<Objection> Detections::inspect(const Tensor& rows) const {
     last_group = group;
   }
   for (int64_t group = 0; group < groups_; ++group) {
-    if (auto objection = inspect_picks(group, picks[group])) return objection;
-    if (auto objection = inspect_omissions(group, picks[group])) return objection;
+    if (auto objection = selection(group).inspect(picks[group])) return objection;
   }
   return disorder;
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reference/engine/operator.h"
+#include "reference/ops/detection/npu_operator.h"
 #include "reference/ops/detection/roi_sampling.h"
 
 namespace opcert {
@@ -18,13 +18,6 @@ constexpr Rule kOddBatchIndex{
     "Kernels differ on a batch index that is fractional or out of range; the convention truncates it, and "
     "gives zeros for an image that does not exist.",
     Standing::convention};
-
-int64_t int32_attribute(const Node& node, std::string_view name, int64_t lowest,
-                        int64_t highest = INT32_MAX) {
-  const int64_t value = node.at_least(name, lowest);
-  require(value <= highest, "attribute '{}' must be at most {}, not {}", name, highest, value);
-  return value;
-}
 
 Outputs npu_roi_align(const Node& node, const Inputs& in) {
   const Expected& features = in.tensor(0);
@@ -71,40 +64,21 @@ Outputs npu_roi_align(const Node& node, const Inputs& in) {
   return {pool_regions(features, regions, settings, node.arithmetic(features.type()))};
 }
 
-Schema schema_in(std::string_view domain, int64_t since_version, int64_t last_opset) {
-  return {
-      .domain = std::string(domain),
-      .name = "NPURoiAlign",
-      .since_version = since_version,
-      .last_opset = last_opset,
-      .attributes = {{.name = "pooled_height", .type = AttributeType::integer, .required = true},
-                     {.name = "pooled_width", .type = AttributeType::integer, .required = true},
-                     {.name = "roi_end_mode", .type = AttributeType::integer, .default_value = int64_t{1}},
-                     {.name = "sample_num", .type = AttributeType::integer, .default_value = int64_t{2}},
-                     {.name = "spatial_scale", .type = AttributeType::real, .required = true}},
-      .inputs = {{"features", "T"}, {"rois", "T"}},
-      .outputs = {{"y", "T"}},
-      .constraints = {tensors_of("T", {float16, float32})},
-  };
-}
-
-Operator operator_in(std::string_view domain, int64_t version) {
-  return {
-      .domain = domain,
-      .name = "NPURoiAlign",
-      .versions = {version},
-      .evaluate = npu_roi_align,
-      .shape_rule = {"NPURoiAlign keeps the type and gives the shape [K, C, pooled_height, pooled_width]."},
-      .value_rule =
-          {"Each bin of NPURoiAlign averages evenly spaced bilinear samples of its box, as roi_end_mode "
-           "places it; a sample more than one cell outside the image counts as zero."},
-  };
-}
-
-const DefineSchema kNpuSchema(schema_in("npu", 1, 1));
-const DefineSchema kOnnxSchema(schema_in(kOnnxDomain, 11, 18));
-const DefineOperator kNpuOperator(operator_in("npu", 1));
-const DefineOperator kOnnxOperator(operator_in(kOnnxDomain, 11));
+const DefineNpuOperator kNpuRoiAlign(
+    {.name = "NPURoiAlign",
+     .evaluate = npu_roi_align,
+     .shape_rule = {"NPURoiAlign keeps the type and gives the shape [K, C, pooled_height, pooled_width]."},
+     .value_rule =
+         {"Each bin of NPURoiAlign averages evenly spaced bilinear samples of its box, as roi_end_mode "
+          "places it; a sample more than one cell outside the image counts as zero."}},
+    {.attributes = {{.name = "pooled_height", .type = AttributeType::integer, .required = true},
+                    {.name = "pooled_width", .type = AttributeType::integer, .required = true},
+                    integer_attribute("roi_end_mode", 1),
+                    integer_attribute("sample_num", 2),
+                    {.name = "spatial_scale", .type = AttributeType::real, .required = true}},
+     .inputs = {{"features", "T"}, {"rois", "T"}},
+     .outputs = {{"y", "T"}},
+     .constraints = {tensors_of("T", {float16, float32})}});
 
 }  // namespace
 }  // namespace opcert
