@@ -53,6 +53,11 @@ TEST(Plugins, RoiAlignExpandsOntoTheOpThatNpuRoiAlignBecomes) {
       ElementsAre("ROIAlign[spatial_scale=1, pooled=2x3, sample_num=2, roi_end_mode=1, pool_mode=avg]"));
 }
 
+TEST(Plugins, NpuGiouIsTransposedAndItsFlagsAreTrueOnlyAtOne) {
+  EXPECT_THAT(lowering(13, "npu.NPUGiou<trans = 1, is_cross = 2, mode = -1>(boxes, boxes)"),
+              ElementsAre("GIoU[trans=true, is_cross=false, mode=iou]", StartsWith("Transpose")));
+}
+
 TEST(Plugins, RefuseNamingNodeAndAttribute) {
   const auto npu_roi_align = [](std::string_view more) {
     return fmt::format("npu.NPURoiAlign<spatial_scale = 1.0, pooled_width = 1, {}>(x, boxes)", more);
