@@ -25,7 +25,12 @@ add_library(opcert_device_glue STATIC port/glue.cpp)
 opcert_sees(opcert_device_glue device/port)
 target_link_libraries(opcert_device_glue PUBLIC opcert_device_stack)
 
-opcert_port(opcert_device SOURCES port/device_port.cpp LIBRARIES opcert_device_glue opcert_device_host)
+opcert_library(opcert_device_preloading FOLDERS preloading
+  PUBLIC opcert_device_stack opcert_preload
+  PRIVATE ${stack_libraries})
+
+opcert_port(opcert_device SOURCES port/device_port.cpp
+  LIBRARIES opcert_device_glue opcert_device_host opcert_device_preloading)
 add_dependencies(opcert_product opcert_device)
 
 add_subdirectory(adapters)
@@ -40,5 +45,5 @@ if(BUILD_TESTING)
   target_link_libraries(opcert_example PRIVATE opcert::port)
 endif()
 
-opcert_unit_tests(device FOLDERS kernels parser preload
-  LIBRARIES opcert_device_core opcert_preload ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+opcert_unit_tests(device FOLDERS kernels parser preload preloading
+  LIBRARIES opcert_device_core opcert_device_preloading ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -11,4 +11,11 @@ target_compile_definitions(harness_benchmark PRIVATE OPCERT_DEVICE_CLAIM="${PROJ
 add_dependencies(harness_benchmark opcert-worker opcert_device)
 
 add_executable(preload_benchmark preload_benchmark.cpp)
-target_link_libraries(preload_benchmark PRIVATE opcert_preload benchmark::benchmark_main)
+target_link_libraries(preload_benchmark PRIVATE opcert_device_preloading benchmark::benchmark_main)
+target_compile_definitions(preload_benchmark PRIVATE OPCERT_FIRST_CALL="$<TARGET_FILE:first_call>")
+add_dependencies(preload_benchmark first_call)
+
+add_executable(first_call first_call.cpp)
+target_link_libraries(first_call PRIVATE opcert::port fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_definitions(first_call PRIVATE OPCERT_DEVICE="$<TARGET_FILE:opcert_device>")
+add_dependencies(first_call opcert_device)

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import re
 import shlex
 from xml.etree import ElementTree
 
 import jsonschema
 import onnx
 import pytest
-from conftest import DEVICE_CLAIM, mutant
+from conftest import DEVICE_CLAIM, ONE_CELL, mutant
 from test_certificate import SCHEMA, Page, closed
 
 KEYS = ["input_shape", "input_type", "output_shape", "output_type", "attr_name", "attr_type", "attr_val"]
@@ -47,7 +48,7 @@ RUNNABLE = {
     "Tile": ["5,7,1|float|10,7,3|float"],
     "Transpose": ["4,4,4|uint8|4,4,4|uint8"],
     "Rotate": ["6,6,3|uint8|6,6,3|uint8", "5,7|float|7,5|float"],
-    "Reduce": ["6,6,3|float|6,3|float", "2,5,7,3|uint8|2,5,3|uint8"],
+    "Reduce": ["3,6,6,4|float|3,6,4|float", "2,5,7,3|uint8|2,5,3|uint8"],
 }
 MRGBA = {"MRGBA": ["5,7,3;5,7,3|uint8;uint8|5,7,3|uint8"]}
 ENTRY_COUNT = sum(map(len, RUNNABLE.values()))
@@ -121,7 +122,7 @@ def statuses(result):
     return {subject["name"].split(":")[0]: subject["status"] for subject in result.report["subjects"]}
 
 
-@pytest.mark.parametrize("port", [[], ["--port", "reference"]])
+@pytest.mark.parametrize("port", [[], ["--port-option", "preload=ops.json"], ["--port", "reference"]])
 def test_a_right_port_is_certified_on_every_entry_and_on_no_cell(opcert, tmp_path, port):
     path = write_preload(tmp_path / "ops.json", RUNNABLE | {"Blur": ["4|float|4|float"]})
     result = opcert("certify", "--preload", "ops.json", "--strict", *port)
@@ -243,3 +244,60 @@ def test_diff_knows_an_entry_by_its_shapes_and_not_by_its_place(opcert, tmp_path
     worse = opcert("diff", old, opcert("certify", *mutant("spoils-one-shape"), "--preload", "ops.json").out)
     assert worse.status == 1
     assert "Abs: float[37,41] -> float[37,41]: certified -> failed" in worse.stdout
+
+
+# The first entry of each operator, with an output that is large enough for a pooled buffer.
+LARGE = {op: [entries[0].replace("5,7", "257,256")] for op, entries in RUNNABLE.items()} | {
+    "Subtract": ["70000;70000|uint8;uint8|70000|uint8"],
+    "Merge": ["70,80,1;70,80,3|float;float|70,80,4|float"],
+    "Hstack": ["2,60,200,3;2,60,9,3|uint8;uint8|2,60,209,3|uint8"],
+    "Vstack": ["100,90;200,90|float;float|300,90|float"],
+    "Tile": ["50,70,1|float|100,70,3|float"],
+    "Transpose": ["41,41,41|uint8|41,41,41|uint8"],
+    "Rotate": ["150,150,3|uint8|150,150,3|uint8"],
+    "Reduce": ["1400,3,3,4|float|1400,3,4|float"],
+}
+LEAVE_CHOICES = ["Clip", "Divide", "Reduce", "Rotate", "Transpose"]
+
+
+def preparation(opcert, case, *options):
+    result = opcert("replay", "--preload", "ops.json", "--port-option", "threads=2", *options, case)
+    assert result.status == 0, result.stdout + result.stderr
+    return re.search(r"preparation: (.*)", result.stdout)[1]
+
+
+def test_after_preloading_no_first_call_prepares_anything(opcert, tmp_path):
+    """Each replay is a new process. Its run-time arguments are the judge's, not those that the device preloaded."""
+    write_preload(tmp_path / "ops.json", LARGE)
+    # The small entries have the same types and leave the same choices, so their ids serve.
+    write_preload(tmp_path / "small.json", RUNNABLE)
+    ids = opcert("certify", "--preload", "small.json", "--level", "quick").verdicts
+    for op, [entry] in LARGE.items():
+        # Alone, so that no other operator's entry prepares for it.
+        write_preload(tmp_path / "one.json", {op: [entry]} | MRGBA | {"Blur": []})
+        cases = [case for case in ids if case.startswith(f"vision.{op}-entry0-") and "-basic-" in case]
+        assert "fresh buffers" in preparation(opcert, cases[0]), op
+        for case in cases if op in LEAVE_CHOICES else cases[:1]:
+            assert preparation(opcert, case, "--port-option", "preload=one.json") == "none", case
+
+
+def test_an_unlisted_shape_still_runs_and_says_what_it_prepared(opcert, tmp_path):
+    write_preload(tmp_path / "ops.json", {"Exp": ["900,900|float|900,900|float"]})
+    write_preload(tmp_path / "other.json", {"Exp": ["9|float|9|float"]})
+    case = "vision.Exp-entry0-float-basic-0-s1-g1"
+    assert preparation(opcert, case) == "fresh buffers 1, thread pools 1, first launches 1"
+    assert preparation(opcert, case, "--port-option", "preload=other.json") == "fresh buffers 1, thread pools 1"
+
+
+def test_the_device_does_not_open_on_a_file_that_it_cannot_preload(opcert, tmp_path):
+    write_preload(tmp_path / "invalid.json", {"Log": ["4|uint8|4|float"]})
+    write_preload(tmp_path / "huge.json", {"Abs": ["4|float|4|float", "65536,65536|float|65536,65536|float"]})
+    (tmp_path / "empty.json").touch()
+    for name, cause in {
+        "invalid.json": "Log, entry 0: unsupported input type 'uint8'",
+        "huge.json": "Abs, entry 1: a tensor of 17179869184 bytes is above the limit",
+        "empty.json": "it is empty",
+        "absent.json": "cannot read it: No such file",
+        ".": "cannot read it: Is a directory",
+    }.items():
+        opcert("certify", *ONE_CELL, "--port-option", f"preload={name}").assert_could_not_run(f"'{name}': {cause}")

@@ -1,9 +1,11 @@
 // The device on the CPU, behind the port interface.
+#include <optional>
 #include <span>
 
 #include "device/kernels/host/host_backend.h"
 #include "device/kernels/host/streaming.h"
 #include "device/port/glue.h"
+#include "device/preloading/preloading.h"
 
 namespace npu {
 namespace {
@@ -14,8 +16,12 @@ constexpr const char* kProfile = R"({
   "types": {"double": {"coordinates": "double"}}
 })";
 
-HostOptions parse_options(std::span<const opcert_option> options) {
-  HostOptions parsed;
+struct DeviceOptions : HostOptions {
+  std::optional<std::string> preload;
+};
+
+DeviceOptions parse_options(std::span<const opcert_option> options) {
+  DeviceOptions parsed;
   size_t cache_bytes = 0;
   for (const opcert_option& option : options) {
     const std::string_view key = option.key;
@@ -23,11 +29,14 @@ HostOptions parse_options(std::span<const opcert_option> options) {
       parsed.threads = number_option(key, option.value, 64);
     } else if (key == "isa") {
       parsed.instruction_set = option.value;
+    } else if (key == "preload") {
+      check(!parsed.preload, "option 'preload' is given twice, but takes one file");
+      parsed.preload = option.value;
     } else if (key == "cache_kib") {
       cache_bytes = number_option(key, option.value, 1 << 30) << 10;
     } else {
       check(key == "max_buffer_mib",
-            "there is no option '{}', only threads, isa, cache_kib and max_buffer_mib", key);
+            "there is no option '{}', only threads, isa, cache_kib, max_buffer_mib and preload", key);
       parsed.max_buffer_bytes = number_option(key, option.value, 1 << 20) << 20;
     }
   }
@@ -36,7 +45,12 @@ HostOptions parse_options(std::span<const opcert_option> options) {
 }
 
 opcert_status open(const opcert_option* options, size_t count, opcert_port** port, opcert_error* error) {
-  return guarded(error, [&] { *port = new opcert_port{make_host_backend(parse_options({options, count}))}; });
+  return guarded(error, [&] {
+    const DeviceOptions parsed = parse_options({options, count});
+    std::unique_ptr<Backend> backend = make_host_backend(parsed);
+    if (parsed.preload) preload_file(*backend, *parsed.preload);
+    *port = new opcert_port{std::move(backend)};
+  });
 }
 
 }  // namespace

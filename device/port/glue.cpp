@@ -3,11 +3,16 @@
 #include <charconv>
 
 #include "device/parser/model_parser.h"
+#include "device/runtime/preparations.h"
 #include "device/runtime/program.h"
 #include "opcert_version.h"
 
 struct opcert_program {
   npu::Program program;
+  // Null unless the back end counts its preparations.
+  const npu::Preparable* counter;
+  // Of all the program's runs.
+  npu::Preparations preparations;
   std::string description;
 };
 
@@ -19,7 +24,8 @@ opcert_status prepare(opcert_port* port, const opcert_model* model, opcert_progr
   return guarded(error, [&] {
     check(model != nullptr, "there is no model");
     *program = new opcert_program{
-        Program(parse_model(model->proto, model->proto_size, *port->backend), *port->backend)};
+        Program(parse_model(model->proto, model->proto_size, *port->backend), *port->backend),
+        dynamic_cast<const Preparable*>(port->backend.get())};
   });
 }
 
@@ -28,7 +34,12 @@ opcert_status bind(opcert_program* program, const opcert_value* inputs, size_t c
 }
 
 opcert_status run(opcert_program* program, opcert_outputs*, opcert_error* error) {
-  return guarded(error, [&] { program->program.run(); });
+  return guarded(error, [&] {
+    const Preparable* counter = program->counter;
+    const Preparations before = counter != nullptr ? counter->preparations() : Preparations();
+    program->program.run();
+    if (counter != nullptr) program->preparations.add(before, counter->preparations());
+  });
 }
 
 opcert_status synchronize(opcert_program* program, opcert_error* error) {
@@ -41,7 +52,10 @@ opcert_status fetch(opcert_program* program, opcert_outputs* outputs, opcert_err
 
 const char* describe(opcert_program* program) {
   opcert_error error;
-  const auto status = guarded(&error, [&] { program->description = program->program.describe(); });
+  const auto status = guarded(&error, [&] {
+    program->description = program->program.describe();
+    if (program->counter != nullptr) program->description += "\npreparation: " + program->preparations.text();
+  });
   return status == OPCERT_OK ? program->description.c_str() : nullptr;
 }
 

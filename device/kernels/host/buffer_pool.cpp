@@ -3,6 +3,8 @@
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
+#include "device/runtime/refusal.h"
+
 namespace npu {
 namespace {
 
@@ -30,6 +32,7 @@ BufferPool::~BufferPool() { free_idle_buffers(); }
 
 Memory BufferPool::allocate(size_t bytes) {
   if (bytes < kSmallestPooled) return {new_buffer(bytes), [bytes](void* used) { free_buffer(used, bytes); }};
+  if (Memory memory = reserved(bytes)) return memory;
   size_t capacity = bytes;
   void* buffer = nullptr;
   if (const auto fit = idle_by_size_.lower_bound(bytes);
@@ -40,8 +43,28 @@ Memory BufferPool::allocate(size_t bytes) {
     ASAN_UNPOISON_MEMORY_REGION(buffer, bytes);
   } else {
     buffer = new_buffer(bytes);
+    ++fresh_buffers_;
   }
   return {buffer, [pool = shared_from_this(), capacity](void* used) { pool->take_back(used, capacity); }};
+}
+
+Memory BufferPool::reserved(size_t bytes) {
+  if (!reserve_) return nullptr;
+  Reserve& reserve = *reserve_;
+  void* buffer = reserve.take(bytes);
+  // The pool owns the reserve, and so has to stay.
+  if (buffer != nullptr)
+    return {buffer, [pool = shared_from_this(), &reserve](void* used) { reserve.give_back(used); }};
+  if (reserve.is_growing())
+    refuse(OPCERT_ERROR, "its buffers are above the limit of {} bytes for preloading", reserve.capacity());
+  return nullptr;
+}
+
+void BufferPool::keep_memory_for(const std::function<void()>& runs, size_t limit) {
+  if (reserve_) refuse(OPCERT_ERROR, "memory is reserved already");
+  Reserve& reserve = reserve_.emplace(limit);
+  runs();
+  reserve.stop_growing();
 }
 
 void BufferPool::take_back(void* buffer, size_t bytes) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 
+#include "device/kernels/host/reserve.h"
 #include "device/runtime/tensor.h"
 
 namespace npu {
@@ -17,12 +20,22 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
 
   Memory allocate(size_t bytes);
 
+  // As Preparable::keep_memory_for(). The memory that is kept serves any request that fits, before the
+  // others.
+  void keep_memory_for(const std::function<void()>& runs, size_t limit);
+  // How many large buffers have come from the system.
+  int64_t fresh_buffers() const { return fresh_buffers_; }
+
  private:
+  // Null if there is no reserve, or no room in it.
+  Memory reserved(size_t bytes);
   void take_back(void* buffer, size_t bytes);
   void free_idle_buffers();
 
   std::multimap<size_t, void*> idle_by_size_;
   size_t idle_bytes_ = 0;
+  int64_t fresh_buffers_ = 0;
+  std::optional<Reserve> reserve_;
 };
 
 }  // namespace npu

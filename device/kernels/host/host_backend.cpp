@@ -8,9 +8,11 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <unordered_set>
 
 #include "device/kernels/host/buffer_pool.h"
 #include "device/kernels/host/host_kernel.h"
+#include "device/runtime/preparations.h"
 #include "device/runtime/refusal.h"
 
 namespace npu {
@@ -51,7 +53,7 @@ void select_instruction_set(const std::string& name) {
          fmt::join(host_instruction_sets(), ", "));
 }
 
-class HostBackend final : public Backend, private Threads {
+class HostBackend final : public Backend, public Preparable, private Threads {
  public:
   explicit HostBackend(const HostOptions& options)
       : threads_(options.threads > 0 ? options.threads
@@ -78,10 +80,21 @@ class HostBackend final : public Backend, private Threads {
   }
 
   void rehearse(const Launch& launch) override { kernel_for(launch).rehearse(launch.arguments, *this); }
-  void launch(const Launch& launch) override { kernel_for(launch).run(launch.arguments, *this); }
+  void launch(const Launch& launch) override {
+    const HostKernel& kernel = kernel_for(launch);
+    launched_.insert(&kernel);
+    kernel.run(launch.arguments, *this);
+  }
 
   // Every launch has finished by the time it returns.
   void synchronize() override {}
+
+  Preparations preparations() const override {
+    return {buffers_->fresh_buffers(), pool_ ? 1 : 0, std::ssize(launched_)};
+  }
+  void keep_memory_for(const std::function<void()>& runs, size_t limit) override {
+    buffers_->keep_memory_for(runs, limit);
+  }
 
  private:
   void for_ranges(int64_t count, int64_t item_cost, const Work& work) override {
@@ -116,6 +129,7 @@ class HostBackend final : public Backend, private Threads {
   std::shared_ptr<BufferPool> buffers_ = std::make_shared<BufferPool>();
   // Started by the first launch that is large enough.
   std::unique_ptr<hwy::ThreadPool> pool_;
+  std::unordered_set<const HostKernel*> launched_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ struct HostOptions {
   size_t max_buffer_bytes = size_t{1} << 32;
 };
 
-// The CPU as a device.
+// The CPU as a device. It is Preparable too.
 std::unique_ptr<Backend> make_host_backend(const HostOptions& options = {});
 
 // Those that were compiled in and that this machine has, best first.
