@@ -131,6 +131,13 @@ def test_the_matrix_opens_into_types_and_follows_search_and_filter(opcert):
     assert "Minimal case" in printed.text
 
 
+def test_the_matrix_keeps_namesakes_of_two_domains_apart(opcert):
+    both = ["--op", "Add,vision.Add", "--opset", "1,14", "--type", "uint8", "--level", "quick", "--no-shrink"]
+    page = Page(opcert("certify", *both, *mutant("vision-add-saturates-as-int8")).out)
+    assert "1 of 1" in page.row("Add")
+    assert "0 of 1" in page.row("vision.Add")
+
+
 def test_junit_and_markdown_agree_with_the_verdict(opcert):
     result = opcert("certify", *FAILING, "--op", "Bernoulli", "--no-chains")
     suites = ElementTree.parse(result.out / "junit.xml").getroot()
