@@ -15,8 +15,8 @@ namespace {
 using enum ElementType;
 
 AttributeValue attribute_value(const npu::preload::AttributeSpec& attribute) {
-  const std::string text(trimmed(attribute.value));
-  if (attribute.type == "string") return text;
+  const std::string_view text = trimmed(attribute.value);
+  if (attribute.type == "string") return std::string(text);
   if (attribute.type == "bool") return int64_t{text == "1" || text == "true" ? 1 : 0};
   if (attribute.type == "int") return npu::preload::parse_integer(text).value();
   return npu::preload::parse_real(text).value();
