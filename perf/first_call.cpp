@@ -1,10 +1,11 @@
 // For preload_benchmark: loads the device into a process that has done nothing else, and times ten calls.
-// usage: first_call RESULTS MODEL PRELOAD_FILE_OR_EMPTY "TYPE DIM..."...
+// usage: first_call RESULTS MODEL THREADS PRELOAD_FILE_OR_EMPTY "TYPE DIM..."...
 #include <dlfcn.h>
 #include <fmt/os.h>
 #include <opcert/port.h>
 #include <sys/resource.h>
 
+#include <array>
 #include <chrono>
 #include <deque>
 #include <fstream>
@@ -64,7 +65,7 @@ class Operands {
     unsigned char bytes[64];
   };
 
-  std::minstd_rand random_;  // NOLINT(cert-msc51-cpp,cert-msc32-c): the same data for each process
+  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): the same data for each process
   std::deque<std::vector<int64_t>> dims_;
   std::deque<std::vector<Line>> data_;
 };
@@ -80,12 +81,13 @@ void measure(std::span<char*> words) {
   const std::string proto(std::istreambuf_iterator<char>(file), {});
   const opcert_model model{sizeof(opcert_model), proto.data(), proto.size(), nullptr};
   Operands operands;
-  for (const char* description : words.subspan(4)) operands.add(description);
+  for (const char* description : words.subspan(5)) operands.add(description);
 
   const opcert_port_api& api = load_device();
-  const opcert_option preload{"preload", words[3]};
+  const std::array<opcert_option, 2> options{{{"threads", words[3]}, {"preload", words[4]}}};
   opcert_port* port = nullptr;
-  const Cost opening = cost_of([&] { must_succeed(api.open, &preload, *words[3] != 0 ? 1 : 0, &port); });
+  const Cost opening =
+      cost_of([&] { must_succeed(api.open, options.data(), *words[4] != 0 ? 2 : 1, &port); });
   // Without fetching, whose cost is that of the caller's own buffer.
   std::vector<std::pair<Cost, Cost>> calls(10);
   for (auto& [lowering, running] : calls) {
@@ -110,7 +112,7 @@ void measure(std::span<char*> words) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc < 5) throw std::runtime_error("this is for preload_benchmark to run");
+    if (argc < 6) throw std::runtime_error("this is for preload_benchmark to run");
     measure({argv, static_cast<size_t>(argc)});
     return 0;
   } catch (const std::exception& error) {

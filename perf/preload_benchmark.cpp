@@ -100,7 +100,7 @@ bool run_to_its_end(std::vector<std::string> words) {
   return status == 0;
 }
 
-// The time is that of the first call. Each iteration is a new process, and the argument says if it preloads.
+// The time is that of the first call. Each iteration is a new process.
 void first_call(benchmark::State& state, std::string_view op, std::string_view inputs,
                 std::string_view input_types, std::string_view output, std::string_view output_type,
                 std::string_view attributes = "") {
@@ -111,9 +111,9 @@ void first_call(benchmark::State& state, std::string_view op, std::string_view i
   const preload::Entry entry = preload::read_configuration(text).valid.at(0);
   const ScratchFolder folder;
   const std::string results = folder.write("results", "");
-  std::vector<std::string> command{OPCERT_FIRST_CALL, results,
-                                   folder.write("model.onnx", entry_models(entry).at(0)),
-                                   state.range(0) == 1 ? folder.write("preload.json", text) : ""};
+  std::vector<std::string> command{
+      OPCERT_FIRST_CALL, results, folder.write("model.onnx", entry_models(entry).at(0)),
+      std::to_string(state.range(0)), state.range(1) == 1 ? folder.write("preload.json", text) : ""};
   for (const preload::TensorSpec& input : entry.inputs)
     command.push_back(fmt::format("{} {}", type_of(input), fmt::join(input.dims, " ")));
   for ([[maybe_unused]] auto iteration : state) {
@@ -130,7 +130,10 @@ void first_call(benchmark::State& state, std::string_view op, std::string_view i
 }
 
 void with_and_without(benchmark::Benchmark* run) {
-  run->ArgName("preload")->DenseRange(0, 1)->UseManualTime()->Unit(benchmark::kMillisecond);
+  run->ArgNames({"threads", "preload"})
+      ->ArgsProduct({{1, 2}, {0, 1}})
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
   run->Iterations(1)->Repetitions(21)->ReportAggregatesOnly();
   // Starting a process and a thread suffers most from whatever else the machine does.
   run->ComputeStatistics("min", [](const std::vector<double>& values) { return std::ranges::min(values); });
