@@ -2,6 +2,7 @@
 // windows then slide along that line with no border to look out for.
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 #include "device/kernels/host/pooling/pool_planes.h"
 
@@ -72,51 +73,80 @@ class PlanePooler {
   static HWY_INLINE int64_t lanes() { return static_cast<int64_t>(hn::Lanes(d)); }
   static HWY_INLINE Vector combine(Vector a, Vector b) { return kMax ? hn::Max(a, b) : hn::Add(a, b); }
 
+  // Of `tap(0)` to `tap(count - 1)`, where `count` is at least 1.
+  template <class Count, class Tap>
+  static HWY_INLINE Vector combine_taps(Count count, const Tap& tap) {
+    Vector pooled = tap(0);
+    if constexpr (std::is_integral_v<Count>) {
+      for (int64_t i = 1; i < count; ++i) pooled = combine(pooled, tap(i));
+    } else {
+      HWY_UNROLL(4)
+      for (int64_t i = 1; i < Count::value; ++i) pooled = combine(pooled, tap(i));
+    }
+    return pooled;
+  }
+
+  // Most windows have two or three taps along an axis, and a loop over so few costs more than they do.
+  template <class Action>
+  static HWY_INLINE void with_tap_count(int64_t count, const Action& action) {
+    if (count == 2) return action(std::integral_constant<int64_t, 2>());
+    if (count == 3) return action(std::integral_constant<int64_t, 3>());
+    action(count);
+  }
+
   HWY_INLINE void make_line(const float* plane, int64_t y, float* line) const {
     const int64_t width = across_.length;
-    const int64_t taps = rows_[y].taps.size();
-    const int64_t first = taps > 0 ? down_.position(y, rows_[y].taps.begin) * width : 0;
-    const int64_t step = taps > 1 ? down_.dilation * width : 0;
-    const Vector neutral = hn::Set(d, kNeutral);
-    int64_t x = 0;
-    for (; x + lanes() <= width; x += lanes()) {
-      Vector pooled = neutral;
-      for (int64_t tap = 0; tap < taps; ++tap)
-        pooled = combine(pooled, hn::LoadU(d, plane + first + tap * step + x));
-      hn::StoreU(pooled, d, line + x);
+    const WindowRange taps = rows_[y].taps;
+    if (taps.size() == 0) return static_cast<void>(std::fill_n(line, width, kNeutral));
+    const float* first = plane + down_.position(y, taps.begin) * width;
+    const int64_t step = taps.size() > 1 ? down_.dilation * width : 0;
+    if (width < lanes()) {
+      const auto tap = [&](int64_t i)
+                           HWY_ATTR { return hn::LoadNOr(hn::Set(d, kNeutral), d, first + i * step, width); };
+      return hn::StoreU(combine_taps(taps.size(), tap), d, line);
     }
-    if (x == width) return;
-    Vector pooled = neutral;
-    for (int64_t tap = 0; tap < taps; ++tap)
-      pooled = combine(pooled, hn::LoadNOr(neutral, d, plane + first + tap * step + x, width - x));
-    hn::StoreU(pooled, d, line + x);
+    with_tap_count(taps.size(), [=](auto count) HWY_ATTR {
+      const auto make = [=](int64_t x) HWY_ATTR {
+        const auto tap = [=](int64_t i) HWY_ATTR { return hn::LoadU(d, first + i * step + x); };
+        hn::StoreU(combine_taps(count, tap), d, line + x);
+      };
+      // The last vector overlaps the one before it.
+      for (int64_t x = 0; x < width - lanes(); x += lanes()) make(x);
+      make(width - lanes());
+    });
   }
 
   HWY_INLINE void slide_at_stride(int64_t count, float* out, const float* limit) const {
-    if (across_.stride == 1) {
-      slide(count, out, limit, [](const float* at) HWY_ATTR { return hn::LoadU(d, at); });
-    } else if (across_.stride == 2) {
-      slide(count, out, limit, [](const float* at) HWY_ATTR {
-        return hn::ConcatEven(d, hn::LoadU(d, at + lanes()), hn::LoadU(d, at));
-      });
-    } else {
+    const int64_t dilation = across_.dilation;
+    if (across_.stride > 2) {
       const hn::RebindToSigned<Floats> di;
       const auto offsets = hn::Mul(hn::Iota(di, 0), hn::Set(di, static_cast<int32_t>(across_.stride)));
-      slide(count, out, limit, [&](const float* at) HWY_ATTR { return hn::GatherIndex(d, at, offsets); });
+      return slide(count, out, limit, [&](const float* at) HWY_ATTR {
+        return combine_taps(across_.kernel, [&](int64_t i) HWY_ATTR {
+          return hn::GatherIndex(d, at + i * dilation, offsets);
+        });
+      });
     }
+    with_tap_count(across_.kernel, [&](auto taps) HWY_ATTR {
+      const auto adjoining = [=](const float* at) HWY_ATTR {
+        return combine_taps(taps, [=](int64_t i) HWY_ATTR { return hn::LoadU(d, at + i * dilation); });
+      };
+      if (across_.stride == 1) return slide(count, out, limit, adjoining);
+      slide(count, out, limit, [=](const float* at) HWY_ATTR {
+        return hn::ConcatEven(d, adjoining(at + lanes()), adjoining(at));
+      });
+    });
   }
 
   // A row's last vector spills into the rows that are written next, but never past `limit`.
-  template <class LoadTaps>
-  HWY_INLINE void slide(int64_t count, float* out, const float* limit, const LoadTaps& load_taps) const {
+  template <class PoolWindows>
+  HWY_INLINE void slide(int64_t count, float* out, const float* limit,
+                        const PoolWindows& pool_windows) const {
     const WindowAxis axis = across_;
     for (int64_t i = 0; i < count; ++i, out += axis.windows) {
       const float* line = lines_.data() + i * pitch_;
       for (int64_t x = 0; x < axis.windows; x += lanes()) {
-        const float* first = line + x * axis.stride;
-        Vector pooled = load_taps(first);
-        for (int64_t tap = 1; tap < axis.kernel; ++tap)
-          pooled = combine(pooled, load_taps(first + tap * axis.dilation));
+        Vector pooled = pool_windows(line + x * axis.stride);
         if constexpr (!kMax)
           pooled =
               hn::Div(pooled, hn::Mul(hn::Set(d, line_divisors_[i]), hn::LoadU(d, &column_divisors_[x])));
