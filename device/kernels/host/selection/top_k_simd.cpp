@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/kernels/host/selection/order_keys.h"
+#include "device/kernels/host/streaming.h"
 #include "device/kernels/selection/top_k.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -29,14 +30,52 @@ HWY_INLINE hn::Vec<D> load_keys(D d, KeyOrder<Key> order, const Key* from) {
   return hn::Xor(bits, hn::Set(d, order.flipped));
 }
 
-// Skips the whole vectors from `first` on in which no key is below `bound`.
+// Skips blocks of four vectors from `first` on, while `loses(pointer to a vector)` holds for every lane.
+template <class D, class Key, class Loses>
+HWY_INLINE int64_t skip_blocks(D d, const Key* row, int64_t first, int64_t length, const Loses& loses) {
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  for (; first + 4 * lanes <= length; first += 4 * lanes) {
+    const Key* at = row + first;
+    HWY_UNROLL(4)
+    for (size_t done = 0; done < 4 * HWY_MAX_LANES_D(D) * sizeof(Key); done += kLineBytes)
+      prefetch(at, kPrefetchBytes + done);
+    const auto front = hn::And(loses(at), loses(at + lanes));
+    if (!hn::AllTrue(d, hn::And(front, hn::And(loses(at + 2 * lanes), loses(at + 3 * lanes))))) break;
+  }
+  return first;
+}
+
+// Comparing floats or doubles costs a third of what making their keys does. It stops at any NaN.
 template <class Key>
-int64_t skip_losers(KeyOrder<Key> order, const Key* row, int64_t first, int64_t length, Key bound) {
+HWY_INLINE int64_t skip_real_blocks(KeyOrder<Key> order, const Key* row, int64_t first, int64_t length,
+                                    int64_t rival) {
+  const hn::ScalableTag<Key> d;
+  const hn::RebindToFloat<decltype(d)> reals;
+  const auto sign = hn::Set(d, static_cast<Key>(order.flipped & KeyOrder<Key>::kLowest));
+  Key rival_bits;
+  std::memcpy(&rival_bits, row + rival, sizeof(Key));
+  const auto bound = hn::BitCast(reals, hn::Xor(hn::Set(d, rival_bits), sign));
+  return skip_blocks(reals, row, first, length, [&](const Key* at) HWY_ATTR {
+    return hn::Ge(hn::BitCast(reals, hn::Xor(hn::LoadU(d, at), sign)), bound);
+  });
+}
+
+// Skips the whole vectors from `first` on in which no element beats the one at `rival`, whose key is `bound`.
+template <class Key>
+int64_t skip_losers(KeyOrder<Key> order, const Key* row, int64_t first, int64_t length, int64_t rival,
+                    Key bound) {
   const hn::ScalableTag<Key> d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  const auto wins = [&](const Key* at)
+                        HWY_ATTR { return hn::Lt(load_keys(d, order, at), hn::Set(d, bound)); };
+  if constexpr (sizeof(Key) >= 4) {
+    if (order.is_floating()) first = skip_real_blocks(order, row, first, length, rival);
+  }
+  if (sizeof(Key) < 4 || !order.is_floating())
+    first = skip_blocks(d, row, first, length, [&](const Key* at) HWY_ATTR { return hn::Not(wins(at)); });
   for (; first + lanes <= length; first += lanes) {
-    const auto wins = hn::Lt(load_keys(d, order, row + first), hn::Set(d, bound));
-    if (!hn::AllFalse(d, wins)) return first + static_cast<int64_t>(hn::FindKnownFirstTrue(d, wins));
+    const auto winners = wins(row + first);
+    if (!hn::AllFalse(d, winners)) return first + static_cast<int64_t>(hn::FindKnownFirstTrue(d, winners));
   }
   return first;
 }
@@ -51,9 +90,10 @@ void rank_row(KeyOrder<Key> order, const Key* row, int64_t length, int64_t k,
   int64_t held = room;
   for (int64_t next = room; next < length;) {
     hwy::VQSelect(candidates.data(), room, k - 1, hwy::SortAscending());
-    const Key bound = order.key_at(row, ranked_index(candidates[k - 1]));
+    const int64_t rival = ranked_index(candidates[k - 1]);
+    const Key bound = order.key_at(row, rival);
     for (held = k; held < room; ++next) {
-      next = skip_losers(order, row, next, length, bound);
+      next = skip_losers(order, row, next, length, rival, bound);
       if (next == length) break;
       const Key key = order.key_at(row, next);
       if (key < bound) candidates[held++] = ranked(key, next);
