@@ -19,8 +19,7 @@ void sum_channel_windows(const ChannelWindowArguments& args, int64_t begin, int6
     const int64_t last = plane + std::min(args.ahead, args.split.length - 1 - channel);
     T* sums = elements<T>(args.output) + plane * inner;
     std::fill_n(sums, inner, T{0});
-    for (int64_t other = first; other <= last; ++other)
-      squares.across(sums, elements<T>(args.input) + other * inner, inner);
+    squares.across(sums, elements<T>(args.input) + first * inner, last - first + 1, inner, inner);
   }
 }
 

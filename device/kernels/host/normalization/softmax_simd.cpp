@@ -10,42 +10,76 @@
 #include <hwy/foreach_target.h>
 
 #include "device/kernels/host/normalization/row_walk-inl.h"
-#include "device/kernels/host/vector_math-inl.h"
+#include "device/kernels/host/normalization/softmax_exp-inl.h"
+#include "device/kernels/host/normalization/tile_pipeline-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace npu::HWY_NAMESPACE {
 namespace {
 
+// What the last pass needs of the sum of a row's softmax_exp().
 template <class T>
-void softmax_of_row(bool takes_log, T largest, const T* x, T* y, int64_t length) {
+HWY_INLINE T log_or_reciprocal(bool takes_log, T sum) {
+  return takes_log ? std::log(sum / SoftmaxExp<T>::kOne) : 1 / sum;
+}
+
+template <class T>
+HWY_INLINE T largest_of_row(const T* x, int64_t length) {
+  const hn::ScalableTag<T> d;
+  auto largest = hn::Set(d, x[0]);
+  walk_row(d, length, [&](auto at) NPU_STEP {
+    largest = at.max_with(largest, [&](size_t k) NPU_STEP { return at.load(x, k); });
+  });
+  return hn::ReduceMax(d, largest);
+}
+
+// Returns their sum.
+template <class T>
+HWY_INLINE T write_powers(TilePipeline<T>& pipeline, T largest, const T* x, T* y, int64_t length) {
   const hn::ScalableTag<T> d;
   const auto shift = hn::Set(d, largest);
   auto sums = hn::Zero(d);
-  walk_row(d, length, [&](auto at) HWY_ATTR {
-    const auto power = vector_exp(d, at.within_row(hn::Sub(at.load(x), shift)));
-    at.store(power, y);
-    sums = hn::Add(sums, at.within_row(power));
+  walk_row(d, length, [&]<class Step>(Step at) NPU_STEP {
+    const auto powers =
+        softmax_exp<Step::kVectors>(d, [&](size_t k) NPU_STEP { return hn::Sub(at.load(x, k), shift); });
+    const auto power = [&](size_t k) NPU_STEP { return powers[k]; };
+    at.store_each(y, power);
+    sums = at.add_to(sums, power);
+    pipeline.advance(at);
   });
-  const T sum = hn::ReduceSum(d, sums);
-  if (takes_log) {
-    const auto log_sum = hn::Set(d, std::log(sum));
-    walk_row(d, length, [&](auto at) HWY_ATTR { at.store(hn::Sub(hn::Sub(at.load(x), shift), log_sum), y); });
-  } else {
-    const auto reciprocal = hn::Set(d, 1 / sum);
-    walk_row(d, length, [&](auto at) HWY_ATTR { at.store(hn::Mul(at.load(y), reciprocal), y); });
-  }
+  return hn::ReduceSum(d, sums);
+}
+
+template <class T>
+HWY_INLINE void finish_row(bool takes_log, T largest, T total, const T* x, T* y, int64_t length) {
+  const hn::ScalableTag<T> d;
+  const auto shift = hn::Set(d, largest);
+  const auto totals = hn::Set(d, total);
+  walk_row(d, length, [&](auto at) NPU_STEP {
+    takes_log
+        ? at.store_each(y, [&](size_t k) NPU_STEP { return hn::Sub(hn::Sub(at.load(x, k), shift), totals); })
+        : at.store_each(y, [&](size_t k) NPU_STEP { return hn::Mul(at.load(y, k), totals); });
+  });
 }
 
 template <class T>
 void softmax_of_rows(const SoftmaxArguments& args, int64_t begin, int64_t end) {
   const int64_t length = args.split.length;
-  const FoldLoops<T> maximum = fold_loops<T>(Fold::max);
-  AxisTileReader<T> input(args.input, length);
-  AxisTileWriter<T> output(args.output, length);
-  for (int64_t first = begin * length; first < end * length; first += length) {
-    const T* x = input.read(first, length);
-    softmax_of_row(args.takes_log, maximum.along(x[0], x, length), x, output.tile(first), length);
-    output.commit(first, length);
+  const int64_t at_once = rows_per_tile(length);
+  TilePipeline<T> pipeline(args.input, args.output, at_once * length);
+  std::array<T, kAxisTileLength> largest;
+  std::array<T, kAxisTileLength> totals;
+  for (int64_t row = begin; row < end; row += at_once) {
+    const int64_t rows = std::min(end - row, at_once);
+    const T* x = pipeline.read(row * length, rows * length);
+    T* y = pipeline.tile(row * length);
+    for (int64_t i = 0; i < rows; ++i) largest[i] = largest_of_row(x + i * length, length);
+    for (int64_t i = 0; i < rows; ++i)
+      totals[i] = log_or_reciprocal(
+          args.takes_log, write_powers(pipeline, largest[i], x + i * length, y + i * length, length));
+    for (int64_t i = 0; i < rows; ++i)
+      finish_row(args.takes_log, largest[i], totals[i], x + i * length, y + i * length, length);
+    pipeline.commit(row * length, rows * length);
   }
 }
 
@@ -57,29 +91,31 @@ void softmax_of_strip(const SoftmaxArguments& args, ColumnStrips::Strip strip) {
   T* output = elements<T>(args.output) + strip.offset;
   const int64_t step = args.split.inner;
   const int64_t end = args.split.length * step;
-  const auto for_each_vector = [&](const auto& body) HWY_ATTR {
+  const auto for_each_step = [&](const auto& body) NPU_STEP {
     for (int64_t row = 0; row < end; row += step)
-      walk_row(d, strip.width, [&](auto at) HWY_ATTR { body(at, input + row, output + row); });
+      walk_row(d, strip.width, [&](auto at) NPU_STEP { body(at, input + row, output + row); });
   };
 
   std::array<T, kAxisTileLength> largest;
   std::copy_n(input, strip.width, largest.data());
-  const FoldLoops<T> maximum = fold_loops<T>(Fold::max);
-  for (int64_t row = step; row < end; row += step) maximum.across(largest.data(), input + row, strip.width);
-  const auto shifted = [&](auto at, const T* x)
-                           HWY_ATTR { return hn::Sub(at.load(x), at.load(largest.data())); };
+  fold_loops<T>(Fold::max).across(largest.data(), input, args.split.length, strip.width, step);
+  const auto shifted = [&](auto at, const T* x, size_t k)
+                           NPU_STEP { return hn::Sub(at.load(x, k), at.load(largest.data(), k)); };
 
   std::array<T, kAxisTileLength> totals;
   std::fill_n(totals.data(), strip.width, T{0});
-  for_each_vector([&](auto at, const T* x, T* y) HWY_ATTR {
-    const auto power = vector_exp(d, shifted(at, x));
-    at.store(power, y);
-    at.store(hn::Add(at.load(totals.data()), power), totals.data());
+  for_each_step([&]<class Step>(Step at, const T* x, T* y) NPU_STEP {
+    const auto powers = softmax_exp<Step::kVectors>(d, [&](size_t k) NPU_STEP { return shifted(at, x, k); });
+    at.store_each(y, [&](size_t k) NPU_STEP { return powers[k]; });
+    at.store_each(totals.data(),
+                  [&](size_t k) NPU_STEP { return hn::Add(at.load(totals.data(), k), powers[k]); });
   });
-  for (int64_t i = 0; i < strip.width; ++i) totals[i] = args.takes_log ? std::log(totals[i]) : 1 / totals[i];
-  for_each_vector([&, takes_log = args.takes_log](auto at, const T* x, T* y) HWY_ATTR {
-    const auto total = at.load(totals.data());
-    at.store(takes_log ? hn::Sub(shifted(at, x), total) : hn::Mul(at.load(y), total), y);
+  for (int64_t i = 0; i < strip.width; ++i) totals[i] = log_or_reciprocal(args.takes_log, totals[i]);
+  for_each_step([&, takes_log = args.takes_log](auto at, const T* x, T* y) NPU_STEP {
+    at.store_each(y, [&](size_t k) NPU_STEP {
+      const auto total = at.load(totals.data(), k);
+      return takes_log ? hn::Sub(shifted(at, x, k), total) : hn::Mul(at.load(y, k), total);
+    });
   });
 }
 

@@ -31,7 +31,8 @@ class Folder {
         identity_(fold_identity<T>(args.fold, args.input.type)),
         loops_(fold_loops<T>(args.fold)),
         joining_loops_(fold_loops<T>(joining_fold(args.fold))),
-        input_(args.input),
+        piece_(args.input.type == kAccumulatorType<T> ? kPieceInPlace : kConvertedPiece),
+        input_(args.input, std::min(piece_, args.input.size())),
         output_(args.output) {}
 
   // Where the last axis has length 1.
@@ -39,7 +40,11 @@ class Folder {
     for (int64_t first = begin; first < end; first += kAxisTileLength) {
       const int64_t count = std::min(end - first, kAxisTileLength);
       T* totals = output_.tile(first);
-      for (int64_t i = 0; i < count; ++i) totals[i] = fold_row((first + i) * split_.length);
+      if (split_.length * kFoldStreams <= piece_) {
+        fold_short_rows(totals, first, count);
+      } else {
+        for (int64_t i = 0; i < count; ++i) totals[i] = fold_long_row((first + i) * split_.length);
+      }
       finish(first, count);
     }
   }
@@ -50,22 +55,49 @@ class Folder {
     if (split_.inner < kNarrowWidth && split_.length * split_.inner > kAxisTileLength) {
       fold_narrow_slab(strip.offset, totals);
     } else {
-      for (int64_t row = 0; row < split_.length; ++row)
-        loops_.across(totals, input_.read(strip.offset + row * split_.inner, strip.width), strip.width);
+      fold_columns(totals, strip.offset, split_.length, strip.width, split_.inner);
     }
     finish(strip.reduced_offset, strip.width);
   }
 
  private:
   static constexpr int64_t kNarrowWidth = 32;
+  // The most elements that are folded along rows at once. Converted ones stay in the first cache.
+  static constexpr int64_t kPieceInPlace = int64_t{1} << 18;
+  static constexpr int64_t kConvertedPiece = kFoldStreams * kAxisTileLength;
 
-  T fold_row(int64_t offset) {
+  void fold_short_rows(T* totals, int64_t first, int64_t count) {
+    const int64_t length = split_.length;
+    const int64_t at_once = piece_ / kFoldStreams / std::max<int64_t>(length, 1) * kFoldStreams;
+    for (int64_t done = 0; done < count; done += at_once) {
+      const int64_t rows = std::min(count - done, at_once);
+      loops_.along(totals + done, input_.read((first + done) * length, rows * length), rows, length,
+                   identity_);
+    }
+  }
+
+  // The quarters of each piece are folded as rows.
+  T fold_long_row(int64_t offset) {
     T total = identity_;
-    for (int64_t done = 0; done < split_.length; done += kAxisTileLength) {
-      const int64_t count = std::min(split_.length - done, kAxisTileLength);
-      total = loops_.along(total, input_.read(offset + done, count), count);
+    for (int64_t done = 0; done < split_.length; done += piece_) {
+      const int64_t count = std::min(split_.length - done, piece_);
+      const int64_t rest = count % kFoldStreams;
+      const T* terms = input_.read(offset + done, count);
+      std::array<T, kFoldStreams> quarters;
+      loops_.along(quarters.data(), terms, kFoldStreams, count / kFoldStreams, identity_);
+      joining_loops_.across(&total, quarters.data(), kFoldStreams, 1, 1);
+      loops_.across(&total, terms + count - rest, rest, 1, 1);
     }
     return total;
+  }
+
+  void fold_columns(T* totals, int64_t offset, int64_t rows, int64_t width, int64_t step) {
+    // What lies between the rows is not to be converted.
+    const int64_t at_once = !input_.converts() ? rows : width == step ? piece_ / step : 1;
+    for (int64_t done = 0; done < rows; done += at_once) {
+      const int64_t count = std::min(rows - done, at_once);
+      loops_.across(totals, input_.read(offset + done * step, count * width), count, width, step);
+    }
   }
 
   // Rows that fill few vectors or none, such as the pixels of an RGB image, are taken several at a time.
@@ -74,12 +106,10 @@ class Folder {
     const int64_t width = split_.inner * (kAxisTileLength / kNarrowWidth);
     std::array<T, kAxisTileLength> partial;
     std::fill_n(partial.data(), width, identity_);
-    for (int64_t done = 0; done < size; done += width) {
-      const int64_t count = std::min(size - done, width);
-      loops_.across(partial.data(), input_.read(offset + done, count), count);
-    }
-    for (int64_t at = 0; at < width; at += split_.inner)
-      joining_loops_.across(totals, &partial[at], split_.inner);
+    const int64_t rest = size % width;
+    fold_columns(partial.data(), offset, size / width, width, width);
+    loops_.across(partial.data(), input_.read(offset + size - rest, rest), 1, rest, rest);
+    joining_loops_.across(totals, partial.data(), width / split_.inner, split_.inner, split_.inner);
   }
 
   void finish(int64_t first, int64_t count) {
@@ -96,6 +126,7 @@ class Folder {
   T identity_;
   FoldLoops<T> loops_;
   FoldLoops<T> joining_loops_;
+  int64_t piece_;
   AxisTileReader<T> input_;
   AxisTileWriter<T> output_;
 };

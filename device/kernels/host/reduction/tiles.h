@@ -37,11 +37,13 @@ class AxisTileReader {
     tile_.resize(capacity);
   }
 
+  bool converts() const { return convert_ != nullptr; }
+  const char* stored(int64_t first) const { return bytes_ + first * element_size_; }
+
   // The result lasts until the next call.
   const T* read(int64_t first, int64_t count) {
-    const void* stored = bytes_ + first * element_size_;
-    if (convert_ == nullptr) return static_cast<const T*>(stored);
-    convert_(stored, tile_.data(), count);
+    if (!converts() || count == 0) return reinterpret_cast<const T*>(stored(first));
+    convert_(stored(first), tile_.data(), count);
     return tile_.data();
   }
 
