@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <utility>
+
 #include "device/cuda/gpu/entry_points.h"
 #include "device/cuda/kernels/thread.h"
 #include "device/runtime/refusal.h"
