@@ -40,6 +40,7 @@ void must_succeed(const auto& function, auto... arguments) {
   if (function(arguments..., &error) != OPCERT_OK) throw std::runtime_error(error.message);
 }
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each process is to have the same data.
 class Operands {
  public:
   void add(const char* description) {
@@ -65,7 +66,7 @@ class Operands {
     unsigned char bytes[64];
   };
 
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): the same data for each process
+  std::minstd_rand random_;
   std::deque<std::vector<int64_t>> dims_;
   std::deque<std::vector<Line>> data_;
 };
