@@ -32,5 +32,6 @@ if(BUILD_TESTING)
   set_source_files_properties(stored/golden_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "OPCERT_OFFICIAL_TESTS=\"${Python3_SITELIB}/onnx/backend/test/data\"")
   opcert_unit_tests(conformance FOLDERS . LIBRARIES opcert_conformance)
+  add_dependencies(conformance_tests opcert-worker opcert_device)
   add_subdirectory(mutants)
 endif()

@@ -46,6 +46,22 @@ char* allocate(opcert_outputs* outputs, int32_t type, int64_t length) {
   return static_cast<char*>(outputs->allocate(outputs, 0, type, &length, 1));
 }
 
+TEST(PortHost, TimedRunsReuseTheirBufferAndTheLastRunGetsAFreshOne) {
+  std::vector<char*> buffers;
+  TinyPort::kernel = [&](auto, opcert_outputs* outputs) {
+    buffers.push_back(allocate(outputs, OPCERT_UINT8, 4));
+    // A port that keeps its first result, and computes no more.
+    if (buffers.size() == 1) std::memset(buffers[0], 1, 4);
+  };
+  const PortHost host(&TinyPort::api, {});
+  const wire::Execute request{.output_count = 1, .max_output_bytes = 1 << 10};
+  HeldModel model = host.hold(request);
+  EXPECT_EQ(model.check().fault, wire::kNoFault);
+  EXPECT_EQ(model.time(std::chrono::hours(1)).run_nanoseconds.size(), wire::kMaxTimedRuns);
+  EXPECT_THAT(buffers, testing::Each(buffers[0]));
+  EXPECT_EQ(model.finish().fault, wire::kUnwritten);
+}
+
 TEST(PortHost, NoRightValueIsMistakenForPoison) {
   const wire::Executed result = execute([](auto, opcert_outputs* outputs) {
     char* out = allocate(outputs, OPCERT_UINT8, 256);

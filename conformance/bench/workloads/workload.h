@@ -61,7 +61,7 @@ struct Workload {
   std::string_view name;
   // Or the name of a network.
   std::string_view op;
-  // Of its first input.
+  // Of the data that it works on.
   ElementType type;
   // The model is valid at this opset of ai.onnx, and at every later one.
   int64_t first_opset;
