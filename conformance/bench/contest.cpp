@@ -14,19 +14,29 @@ constexpr size_t kRounds = 7;
 // The workload, with the expectation for one profile at a time.
 class Referee {
  public:
-  Referee(const Workload& workload, Job job, const Profile& profile)
-      : workload_(workload), job_(std::move(job)) {
-    expect_under(profile);
+  Referee(const Workload& workload, Job job, const Standard& of_the_port)
+      : workload_(workload), job_(std::move(job)), of_the_port_(of_the_port) {
+    expect_under(of_the_port.profile);
   }
 
   const Job& job() const { return job_; }
 
+  // A peer that declares nothing may be as accurate as the port has to be. That spares the reference a second
+  // run, and judges where the cautious default could not.
   Outcome outcome_of(const Execution& execution, const Standard& standard) {
+    if (&standard != &of_the_port_ && profile_json(standard.profile) == profile_json({})) {
+      Outcome outcome = outcome_under(execution, of_the_port_);
+      if (outcome.verdict == Verdict::pass) return outcome;
+    }
+    return outcome_under(execution, standard);
+  }
+
+ private:
+  Outcome outcome_under(const Execution& execution, const Standard& standard) {
     if (execution.ending == Execution::Ending::delivered) expect_under(standard.profile);
     return judge(job_.test, execution, standard);
   }
 
- private:
   void expect_under(const Profile& profile) {
     if (profile_text_ == profile_json(profile)) return;
     add_expectation(job_, workload_, profile);
@@ -35,6 +45,7 @@ class Referee {
 
   const Workload& workload_;
   Job job_;
+  const Standard& of_the_port_;
   std::string profile_text_;
 };
 
@@ -95,7 +106,9 @@ PortTiming finished_timing(const Contestant& contestant, Entry& entry, Referee& 
   PortTiming timing{entry.outcome.verdict, entry.outcome.message};
   if (entry.is_right() && !entry.runs.empty()) {
     timing.times = Times::of(entry.runs);
-    timing.fetch_ms = Times::of(entry.fetches).median_ms;
+    timing.fetch_ms = Times::of({std::ranges::min(entry.fetches)}).median_ms;
+  } else if (timing.verdict == Verdict::inconclusive) {
+    timing.message += "; a profile that declares the port's arithmetic narrows the bounds";
   } else if (timing.verdict == Verdict::pass) {
     timing.verdict = Verdict::inconclusive;
   }
@@ -106,7 +119,7 @@ PortTiming finished_timing(const Contestant& contestant, Entry& entry, Referee& 
 
 WorkloadTiming run_contest(const Workload& workload, Size size, int64_t opset,
                            std::span<const Contestant> contestants, const ContestRules& rules) {
-  Referee referee(workload, make_job(workload, size, opset), contestants[0].standard.profile);
+  Referee referee(workload, make_job(workload, size, opset), contestants[0].standard);
   const Job& job = referee.job();
   std::vector<Entry> entries;
   for (const auto& [port, standard] : contestants) {

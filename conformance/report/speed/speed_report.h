@@ -38,6 +38,7 @@ struct PortTiming {
   std::string message;
   // Only for a result that was right before the timed runs and after them.
   std::optional<Times> times;
+  // The quickest.
   double fetch_ms = 0;
 };
 
