@@ -29,6 +29,11 @@ Bounded as_read(Bounded operand, Real smallest_safe) {
   return operand;
 }
 
+bool is_read_as_given(const Bounded& operand, Real smallest_safe) {
+  return operand.is_point() && std::isfinite(operand.low) &&
+         (std::fabs(operand.low) >= smallest_safe || operand.low == 0);
+}
+
 }  // namespace
 
 Sum::Sum(const Arithmetic& arithmetic)
@@ -76,6 +81,10 @@ void Sum::add_bias(const Bounded& term) {
 
 void Sum::add_product(const Bounded& a, const Bounded& b) {
   has_products_ = true;
+  // Nearly every term of a long sum is like this, and what follows would come to the same at thrice the cost.
+  if (quantum_ == 0 && is_read_as_given(a, smallest_safe_operand_) &&
+      is_read_as_given(b, smallest_safe_operand_) && !narrows(*arithmetic_))
+    return take(a.value * b.value, a.low * b.low, a.low * b.low);
   Bounded x = as_read(a, smallest_safe_operand_);
   Bounded y = as_read(b, smallest_safe_operand_);
   if (narrows(*arithmetic_)) {

@@ -1,4 +1,6 @@
 // The one table behind `opcert bench` and perf/.
+#include <numeric>
+
 #include "conformance/bench/workloads/resnet.h"
 
 namespace opcert {
@@ -149,8 +151,18 @@ Build reduce_sum(const Shape& shape, const std::vector<int64_t>& axes) {
   };
 }
 
+// No two scores of a row are equal, since runtimes differ on the order of those.
 void top_k(WorkloadDraft& draft) {
-  const std::string x = activations(draft, {128, 30522});
+  const int64_t words = draft.length(30522);
+  Tensor scores(float32, {draft.growing(128), words});
+  std::vector<int64_t> ranks(words);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  for (int64_t i = 0; i < scores.size(); ++i) {
+    const int64_t word = i % words;
+    std::swap(ranks[word], ranks[draft.random().between(word, words - 1)]);
+    scores.set_real(i, Real{8} * ranks[word] / words - 4);
+  }
+  const std::string x = draft.input(scores);
   draft.output(draft.node("TopK", {x, draft.constant(Tensor::list(int64, {draft.length(10)}))}),
                {.element = float32});
   draft.output(draft.model.nodes[0].outputs.emplace_back("indices"), {.element = int64});
