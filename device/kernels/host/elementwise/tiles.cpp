@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "device/kernels/host/conversion/row_converter.h"
+#include "device/kernels/host/streaming.h"
 
 namespace npu {
 namespace {
@@ -162,19 +163,39 @@ class TileReader {
 using TileOperands = std::span<const BroadcastOperand* const>;
 
 // Where it can be, a multiple of each operand's period, so that a small operand is laid out only once.
-int64_t tile_length(const TileFunction& function, TileOperands operands, const Tensor& output) {
+int64_t tile_length(const TileFunction& function, TileOperands operands, const Tensor& output, bool streams) {
   size_t widest = std::max(element_bytes(output.type), element_bytes(function.result_type));
   for (size_t i = 0; i < operands.size(); ++i) {
     widest =
         std::max({widest, element_bytes(operands[i]->tensor.type), element_bytes(function.operand_types[i])});
   }
   const int64_t longest = kTileBytes / static_cast<int64_t>(widest);
-  int64_t unit = kTileQuantum;
+  const int64_t per_line = kLineBytes / static_cast<int64_t>(element_bytes(output.type));
+  int64_t unit = streams ? std::max(kTileQuantum, per_line) : kTileQuantum;
   for (const BroadcastOperand* operand : operands) {
     const int64_t period = period_of(*operand);
     if (period <= longest && std::lcm(unit, period) <= longest) unit = std::lcm(unit, period);
   }
   return longest / unit * unit;
+}
+
+// Whether the function can read and write the tensors as they are, which lets a tile have any length.
+bool needs_no_buffers(const TileFunction& function, TileOperands operands, const Tensor& output) {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Tensor& tensor = operands[i]->tensor;
+    if (tensor.type != function.operand_types[i] || tensor.size() != output.size()) return false;
+  }
+  return function.result_type == output.type;
+}
+
+bool should_stream(TileOperands operands, const Tensor& output) {
+  size_t bytes = output.stored_bytes();
+  for (const BroadcastOperand* operand : operands) {
+    // Lines that have just been read are cheap to write.
+    if (operand->tensor.memory == output.memory) return false;
+    bytes += operand->tensor.stored_bytes();
+  }
+  return outgrows_cache(bytes);
 }
 
 }  // namespace
@@ -185,7 +206,9 @@ void run_in_tiles(Threads& threads, const TileFunction& function,
   const TileOperands in(operands);
   if (function.run == nullptr) refuse_type(in[0]->tensor.type);
   const int64_t size = output.size();
-  const int64_t length = tile_length(function, in, output);
+  const bool streams = should_stream(in, output);
+  const bool joins_tiles = needs_no_buffers(function, in, output);
+  const int64_t length = tile_length(function, in, output, streams);
   const size_t result_bytes = element_bytes(output.type);
   const RowConverter convert =
       function.result_type == output.type ? nullptr : row_converter(function.result_type, output.type);
@@ -193,12 +216,17 @@ void run_in_tiles(Threads& threads, const TileFunction& function,
     std::array<std::optional<TileReader>, kMaxTileOperands> readers;
     for (size_t i = 0; i < in.size(); ++i) readers[i].emplace(*in[i], function.operand_types[i]);
     TileBuffer results;
-    for (int64_t first = begin * length; first < end * length; first += length) {
-      const int64_t count = std::min(length, size - first);
+    const int64_t stop = std::min(end * length, size);
+    for (int64_t first = begin * length, count = 0; first < stop; first += count) {
+      const int64_t left = stop - first;
+      count = joins_tiles && left > length ? left / length * length : std::min(length, left);
       void* to = elements<std::byte>(output) + first * result_bytes;
       const bool is_in_place = convert == nullptr && count % kTileQuantum == 0;
-      ElementTile tile{
-          {}, is_in_place ? to : &results, static_cast<size_t>(padded_length(count)), parameters};
+      ElementTile tile{{},
+                       is_in_place ? to : &results,
+                       static_cast<size_t>(padded_length(count)),
+                       parameters,
+                       streams && is_in_place && starts_line(to)};
       for (size_t i = 0; i < in.size(); ++i) tile.operands[i] = readers[i]->read(first, count);
       function.run(tile);
       if (convert != nullptr) {
@@ -207,6 +235,7 @@ void run_in_tiles(Threads& threads, const TileFunction& function,
         std::memcpy(to, &results, count * result_bytes);
       }
     }
+    if (streams) finish_streaming();
   });
 }
 

@@ -25,6 +25,8 @@ struct ElementTile {
   void* results;
   size_t length;
   TileParameters parameters;
+  // Whether the loop had better stream its results and prefetch its operands. If so, `results` starts a line.
+  bool streams;
 };
 
 // A loop over one tile, and the types that it reads and writes.

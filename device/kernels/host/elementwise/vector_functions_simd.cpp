@@ -14,24 +14,15 @@ namespace {
 
 constexpr int64_t kExpCost = 4;
 
-template <class T, class V = hn::Vec<TileTag<T>>>
-TileFunction activation_in(UnaryFunction function) {
+// These take so long that the 16-bit floats can afford to come through tiles of float.
+template <class T, class V = LanesOf<T>>
+TileFunction exponential_in(UnaryFunction function) {
   using enum UnaryFunction;
   switch (function) {
-    case relu:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return hn::IfThenZeroElse(is_below_zero(x), x); });
-    case leaky_relu:
-      return lanewise<T, 1>([](V x, V alpha) HWY_ATTR { return sloped(x, alpha); });
-    case thresholded_relu:
-      return lanewise<T, 1>([](V x, V alpha) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(x, alpha), x); });
-    case shrink:
-      return lanewise<T, 1>([](V x, V lambd, V bias) HWY_ATTR { return shrink_of(x, lambd, bias); });
-    case hard_sigmoid:
-      return lanewise<T, 1>([](V x, V alpha, V beta) HWY_ATTR { return hard_sigmoid_of(x, alpha, beta); });
-    case hard_swish:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return hard_swish_of(x); });
-    case softsign:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return softsign_of(x); });
+    case exp:
+      return lanewise<T, 1>([](V x) HWY_ATTR { return vector_exp(TileTag<T>(), x); }, kExpCost);
+    case tanh:
+      return lanewise<T, 1>([](V x) HWY_ATTR { return vector_tanh(TileTag<T>(), x); }, kExpCost);
     case sigmoid:
       return lanewise<T, 1>([](V x) HWY_ATTR { return vector_sigmoid(TileTag<T>(), x); }, kExpCost);
     case swish:
@@ -50,8 +41,31 @@ TileFunction activation_in(UnaryFunction function) {
   }
 }
 
+template <class T, class V = LanesOf<T>>
+TileFunction activation_in(UnaryFunction function) {
+  using enum UnaryFunction;
+  switch (function) {
+    case relu:
+      return lanewise<T, 1>([](V x) HWY_ATTR { return hn::IfThenZeroElse(is_below_zero(x), x); });
+    case leaky_relu:
+      return lanewise<T, 1>([](V x, V alpha) HWY_ATTR { return sloped(x, alpha); });
+    case thresholded_relu:
+      return lanewise<T, 1>([](V x, V alpha) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(x, alpha), x); });
+    case shrink:
+      return lanewise<T, 1>([](V x, V lambd, V bias) HWY_ATTR { return shrink_of(x, lambd, bias); });
+    case hard_sigmoid:
+      return lanewise<T, 1>([](V x, V alpha, V beta) HWY_ATTR { return hard_sigmoid_of(x, alpha, beta); });
+    case hard_swish:
+      return lanewise<T, 1>([](V x) HWY_ATTR { return hard_swish_of(x); });
+    case softsign:
+      return lanewise<T, 1>([](V x) HWY_ATTR { return softsign_of(x); });
+    default:
+      return exponential_in<Working<T>>(function);
+  }
+}
+
 // Where an instruction set cannot round, Highway's stand-ins may lose the sign of a zero.
-template <class T, class V = hn::Vec<TileTag<T>>>
+template <class T, class V = LanesOf<T>>
 TileFunction real_function_in(UnaryFunction function) {
   using enum UnaryFunction;
   switch (function) {
@@ -68,13 +82,9 @@ TileFunction real_function_in(UnaryFunction function) {
     case round:
       return lanewise<T, 1>([](V x) HWY_ATTR { return hn::CopySign(hn::Round(x), x); });
     case reciprocal:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return hn::Div(hn::Set(TileTag<T>(), 1), x); });
+      return lanewise<T, 1>([](V x) HWY_ATTR { return hn::Div(filled_like(x, 1), x); });
     case sqrt:
       return lanewise<T, 1>([](V x) HWY_ATTR { return hn::Sqrt(x); });
-    case exp:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return vector_exp(TileTag<T>(), x); }, kExpCost);
-    case tanh:
-      return lanewise<T, 1>([](V x) HWY_ATTR { return vector_tanh(TileTag<T>(), x); }, kExpCost);
     case is_nan:
       return lanewise<T, 1>([](V x) HWY_ATTR { return hn::IsNaN(x); });
     case affine:
@@ -84,7 +94,7 @@ TileFunction real_function_in(UnaryFunction function) {
   }
 }
 
-template <class T, class V = hn::Vec<TileTag<T>>>
+template <class T, class V = LanesOf<T>>
 TileFunction real_function_in(BinaryFunction function) {
   using enum BinaryFunction;
   switch (function) {
@@ -113,10 +123,18 @@ TileFunction real_function_in(BinaryFunction function) {
   }
 }
 
-template <class T, class V = hn::Vec<TileTag<T>>>
+template <class T, class V = LanesOf<T>>
 TileFunction clamp_in() {
   return lanewise<T, 3>([](V x, V lowest, V highest)
                             HWY_ATTR { return smaller(larger(x, lowest), highest); });
+}
+
+// Calls `find` with a zero of the C++ type of a floating `type`.
+template <class Find>
+TileFunction in_floating_type(DataType type, const Find& find) {
+  if (type == OPCERT_FLOAT16) return find(hwy::float16_t{});
+  if (type == OPCERT_BFLOAT16) return find(hwy::bfloat16_t{});
+  return type == OPCERT_DOUBLE ? find(double{}) : find(float{});
 }
 
 using Bools = hn::Vec<TileTag<uint8_t>>;
@@ -137,25 +155,24 @@ TileFunction logic(BinaryFunction function) {
 }
 
 TileFunction find_unary(UnaryFunction function, DataType type) {
-  if (type == OPCERT_DOUBLE) return real_function_in<double>(function);
   if (type == OPCERT_BOOL && function == UnaryFunction::logical_not)
     return lanewise<uint8_t, 1>([](Bools x) HWY_ATTR { return hn::Not(is_true(x)); });
   if (!kFloats.has(type)) return {};
-  if (function == UnaryFunction::erf)
+  if (function == UnaryFunction::erf && type != OPCERT_DOUBLE)
     return lanewise<float, 1>([](Floats x) HWY_ATTR { return vector_erf(TileTag<float>(), x); }, kExpCost);
-  if (function == UnaryFunction::gelu)
+  if (function == UnaryFunction::gelu && type != OPCERT_DOUBLE)
     return lanewise<float, 1>([](Floats x) HWY_ATTR { return gelu_of(x); }, kExpCost);
-  return real_function_in<float>(function);
+  return in_floating_type(type, [=]<class T>(T) HWY_ATTR { return real_function_in<T>(function); });
 }
 
 TileFunction find_binary(BinaryFunction function, DataType type) {
-  if (type == OPCERT_DOUBLE) return real_function_in<double>(function);
   if (type == OPCERT_BOOL) return logic(function);
+  if (kFloats.has(type))
+    return in_floating_type(type, [=]<class T>(T) HWY_ATTR { return real_function_in<T>(function); });
+  if (function != BinaryFunction::div || !kNarrowIntegers.has(type)) return {};
+  if (HWY_ARCH_X86 && type == OPCERT_UINT8) return {divide_bytes, {type, type}, type};
   // A quotient of 16-bit integers that is not whole is too far from a whole number to round to it in float.
-  const bool divides_in_float = function == BinaryFunction::div && kNarrowIntegers.has(type);
-  if (divides_in_float && type == OPCERT_UINT8)
-    return {divide_pixels<uint8_t, uint8_t, plain_quotient>, {type, type}, type};
-  return divides_in_float || kFloats.has(type) ? real_function_in<float>(function) : TileFunction{};
+  return real_function_in<float>(function);
 }
 
 // Exported normalizations and activations are full of these two.
@@ -166,7 +183,7 @@ TileFunction find_power(double exponent) {
 }
 
 TileFunction find_clamp(DataType type) {
-  return type == OPCERT_DOUBLE ? clamp_in<double>() : clamp_in<float>();
+  return in_floating_type(type, []<class T>(T) HWY_ATTR { return clamp_in<T>(); });
 }
 
 }  // namespace
