@@ -53,13 +53,33 @@ Dims chunk_lengths(int64_t chunk, int64_t length) {
   return lengths;
 }
 
+// Neighbouring parts of one length are views of one copy, which stacks them along a new first axis.
+void launch_equal_parts(Executor& executor, const Tensor& data, int64_t axis, int64_t first, int64_t length,
+                        int64_t count, Sequence& parts) {
+  Dims dims = data.dims();
+  dims[axis] = length;
+  Strided source{data, 0, dense_steps(data.dims())};
+  source.offset = first * source.steps[axis];
+  source.steps.insert(source.steps.begin(), length * source.steps[axis]);
+  Dims box = dims;
+  box.insert(box.begin(), count);
+  const Tensor stack = launch_view_or_copy(executor, box, source);
+  for (int64_t i = 0; i < count; ++i) parts.push_back(stack.rows(i, 1).reshaped(dims));
+}
+
 Sequence launch_parts(Executor& executor, const Tensor& data, int64_t axis, const Dims& lengths) {
   Sequence parts;
   parts.reserve(lengths.size());
   int64_t first = 0;
-  for (const int64_t length : lengths) {
-    parts.push_back(launch_slice(executor, data, axis, first, length));
-    first += length;
+  for (auto part = lengths.begin(); part != lengths.end();) {
+    const int64_t length = *part;
+    // Empty parts go one by one: their stack could have too large a shape.
+    const auto end = length == 0
+                         ? part + 1
+                         : std::find_if(part, lengths.end(), [&](int64_t other) { return other != length; });
+    launch_equal_parts(executor, data, axis, first, length, end - part, parts);
+    first += length * (end - part);
+    part = end;
   }
   return parts;
 }

@@ -20,4 +20,8 @@ struct CopyTile {
 // returns false.
 bool copy_tile_with_vectors(const CopyTile& tile);
 
+// Transposes a tile with units of 1, 2, 4 or 8 bytes from memory into a buffer. Its source is dense along the
+// rows, its target along the columns, and each axis has 16 bytes or more.
+void transpose_into_buffer(const CopyTile& tile);
+
 }  // namespace npu

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "device/kernels/host/movement/copy_tile.h"
+#include "device/kernels/host/streaming.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "device/kernels/host/movement/copy_tile_simd.cpp"
@@ -93,6 +94,28 @@ void transpose(CopyTile tile) {
     for (int64_t column = 0; column < tile.columns.length; column += kLanes<T>) {
       column = std::min(column, tile.columns.length - kLanes<T>);
       transpose_square<T>(from + column * from_step, from_step, to + column * sizeof(T), to_step);
+    }
+  }
+}
+
+// In the order of the source, which it prefetches.
+template <class T>
+void transpose_ahead(CopyTile tile) {
+  constexpr int64_t kColumnsAhead = 16;
+  const int64_t from_step = tile.columns.source_step;
+  const int64_t to_step = tile.rows.target_step;
+  const int64_t column_bytes = tile.rows.length * tile.unit_bytes;
+  for (int64_t column = 0; column < tile.columns.length; column += kLanes<T>) {
+    column = std::min(column, tile.columns.length - kLanes<T>);
+    const std::byte* from = tile.source + column * from_step;
+    for (int64_t i = kColumnsAhead; i < kColumnsAhead + kLanes<T>; ++i) {
+      for (int64_t at = 0; at < column_bytes; at += kLineBytes) prefetch(from, i * from_step + at);
+      prefetch(from, i * from_step + column_bytes - 1);
+    }
+    std::byte* to = tile.target + column * sizeof(T);
+    for (int64_t row = 0; row < tile.rows.length; row += kLanes<T>) {
+      row = std::min(row, tile.rows.length - kLanes<T>);
+      transpose_square<T>(from + row * sizeof(T), from_step, to + row * to_step, to_step);
     }
   }
 }
@@ -196,6 +219,13 @@ bool copy_any_tile(const CopyTile& tile) {
   return tile.unit_bytes == 8 && copy_tile_as<uint64_t>(tile);
 }
 
+void transpose_any_ahead(const CopyTile& tile) {
+  if (tile.unit_bytes == 1) return transpose_ahead<uint8_t>(tile);
+  if (tile.unit_bytes == 2) return transpose_ahead<uint16_t>(tile);
+  if (tile.unit_bytes == 4) return transpose_ahead<uint32_t>(tile);
+  transpose_ahead<uint64_t>(tile);
+}
+
 }  // namespace
 }  // namespace npu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -204,10 +234,13 @@ HWY_AFTER_NAMESPACE();
 namespace npu {
 
 HWY_EXPORT(copy_any_tile);
+HWY_EXPORT(transpose_any_ahead);
 
 bool copy_tile_with_vectors(const CopyTile& tile) {
   return tile.columns.target_step == tile.unit_bytes && HWY_DYNAMIC_DISPATCH(copy_any_tile)(tile);
 }
+
+void transpose_into_buffer(const CopyTile& tile) { HWY_DYNAMIC_DISPATCH(transpose_any_ahead)(tile); }
 
 }  // namespace npu
 #endif

@@ -2,15 +2,16 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 
 #include "device/kernels/host/host_kernel.h"
 #include "device/kernels/host/movement/copy_tile.h"
+#include "device/kernels/host/movement/tile_streamer.h"
 
 // A copy is cut into tiles of two of its axes, which are shared among the threads.
 namespace npu {
 namespace {
 
-constexpr int64_t kCacheLineBytes = 64;
 // The source and the target of a tile fit the first-level cache together.
 constexpr int64_t kTileBytes = int64_t{16} * 1024;
 // How many lines of the source a transposing tile reads side by side.
@@ -23,7 +24,7 @@ template <size_t kUnitBytes>
 void copy_units(const CopyTile& tile) {
   const size_t bytes = kUnitBytes != 0 ? kUnitBytes : tile.unit_bytes;
   const bool by_columns =
-      tile.unit_bytes < kCacheLineBytes && tile.columns.length < std::min(kShortLoop, tile.rows.length);
+      tile.unit_bytes < kLineBytes && tile.columns.length < std::min(kShortLoop, tile.rows.length);
   const CopyAxis outer = by_columns ? tile.columns : tile.rows;
   const CopyAxis inner = by_columns ? tile.rows : tile.columns;
   for (int64_t i = 0; i < outer.length; ++i) {
@@ -76,7 +77,16 @@ class TiledCopy {
       plane_.columns = take_axis(std::ssize(outer_) - 1);
     }
     plane_.rows = take_axis(choose_rows());
-    choose_tile();
+    // Counted by the whole target, which several launches may fill.
+    const bool is_large = outgrows_cache(args.target.stored_bytes() +
+                                         std::min(args.source.stored_bytes(), args.target.stored_bytes()));
+    const bool streams_transpose = is_large && TileStreamer::takes_transpose(plane_);
+    streams_ = streams_transpose || (is_large && TileStreamer::takes_runs(plane_));
+    streams_transpose ? choose_staged_tile() : choose_tile();
+    for (const auto& [axis, length] :
+         {std::pair{plane_.rows, tile_rows_}, std::pair{plane_.columns, tile_columns_}})
+      outer_.push_back(
+          {divide_up(axis.length, length), axis.source_step * length, axis.target_step * length});
   }
 
   int64_t tile_count() const {
@@ -98,11 +108,13 @@ class TiledCopy {
     for (size_t axis = outer_.size(); axis-- > 0; rest /= outer_[axis].length)
       move(axis, rest % outer_[axis].length);
 
+    std::optional<TileStreamer> streamer;
+    if (streams_) streamer.emplace(plane_);
     const size_t last = outer_.size() - 1;
     for (int64_t next = begin + 1;; ++next) {
       tile.rows.length = std::min(tile_rows_, plane_.rows.length - index[last - 1] * tile_rows_);
       tile.columns.length = std::min(tile_columns_, plane_.columns.length - index[last] * tile_columns_);
-      copy_tile(tile);
+      if (!streamer || !streamer->copy(tile)) copy_tile(tile);
       if (next == end) return;
       size_t axis = last;
       for (; index[axis] + 1 == outer_[axis].length; --axis) move(axis, -index[axis]);
@@ -121,7 +133,7 @@ class TiledCopy {
 
   // Whether a tile should read along this axis while it writes along its columns.
   bool reads_closer_than(const CopyAxis& axis, const CopyAxis& other) const {
-    return plane_.unit_bytes < kCacheLineBytes && axis.source_step != 0 &&
+    return plane_.unit_bytes < kLineBytes && axis.source_step != 0 &&
            std::abs(axis.source_step) < std::abs(other.source_step);
   }
 
@@ -137,7 +149,7 @@ class TiledCopy {
       closest = &outer_[axis];
       chosen = axis;
     }
-    const bool is_tiny = outer_[chosen].length * plane_.columns.length * plane_.unit_bytes < kCacheLineBytes;
+    const bool is_tiny = outer_[chosen].length * plane_.columns.length * plane_.unit_bytes < kLineBytes;
     return is_tiny ? longest : chosen;
   }
 
@@ -152,9 +164,13 @@ class TiledCopy {
         reads_closer_than(rows, columns) ? std::max(kTransposedColumns, fitting(rows.length)) : fitting(1);
     tile_columns_ = std::min(columns.length, widest);
     tile_rows_ = std::min(rows.length, fitting(tile_columns_));
-    for (const auto& [axis, length] : {std::pair{rows, tile_rows_}, std::pair{columns, tile_columns_}})
-      outer_.push_back(
-          {divide_up(axis.length, length), axis.source_step * length, axis.target_step * length});
+  }
+
+  // Columns are shared out evenly, so that no tile writes short runs.
+  void choose_staged_tile() {
+    const int64_t columns = plane_.columns.length;
+    tile_columns_ = divide_up(columns, divide_up(columns, TileStreamer::kMostTransposedColumns));
+    tile_rows_ = std::min(plane_.rows.length, TileStreamer::kTransposedColumnBytes / plane_.unit_bytes);
   }
 
   // The axes that lead from tile to tile. The last two do so within the plane.
@@ -162,6 +178,7 @@ class TiledCopy {
   CopyTile plane_{};
   int64_t tile_rows_ = 1;
   int64_t tile_columns_ = 1;
+  bool streams_ = false;
 };
 
 void strided_copy(const StridedCopyArguments& args, Threads& threads) {
