@@ -77,10 +77,39 @@ TEST_F(Programs, DoNotRefuseForABranchThatIsNotTaken) {
 }
 
 TEST_F(Programs, RunAChainInTwoBuffers) {
-  const LoweredModel model =
-      lower("m (float[n] x) => (float[n] y) { a = Neg(x) b = Neg(a) c = Neg(b) d = Neg(c) y = Neg(d) }");
-  for (int repeat = 0; repeat < 2; ++repeat) EXPECT_EQ(run(model, {100'000}, 2).back(), -2);
+  const LoweredModel model = lower(R"(m (float[n,n] x) => (float[n,n] y) {
+      a = Transpose(x) b = Transpose(a) c = Transpose(b) d = Transpose(c) y = Transpose(d) })");
+  for (int repeat = 0; repeat < 2; ++repeat) EXPECT_EQ(run(model, {300, 300}, 2).back(), 2);
   EXPECT_EQ(backend_.buffers.size(), 2);
+}
+
+TEST_F(Programs, RunElementwiseStepsInTheBufferOfAnOperandThatDies) {
+  const LoweredModel model = lower(R"(m (float[n] x) => (float[1,n] y) {
+      a = Neg(x) b = Mul(a, a) c = Flatten<axis = 0>(b) y = Sub(x, c) })");
+  EXPECT_THAT(run(model, {100'000}, 3), testing::Each(-6));
+  EXPECT_EQ(backend_.buffers.size(), 1);
+}
+
+TEST_F(Programs, OverwriteNothingThatIsStillHeld) {
+  // Each would give 0 if its Neg were done in place.
+  for (const std::string nodes : {"b = Neg(a) y = Sub(a, b)", "v = Identity(a) b = Neg(v) y = Sub(a, b)",
+                                  "v = Identity(a) b = Neg(a) y = Sub(v, b)",
+                                  "s = SequenceConstruct(a) b = Neg(a) v = SequenceAt(s, zero) y = Sub(v, b)",
+                                  R"(b = If<then_branch = p () => (float[1] t) { t = Neg(a) },
+                  else_branch = q () => (float[1] e) { e = Abs(a) }>(yes) y = Sub(a, b))"}) {
+    const LoweredModel model = lower(R"(m (float[n] x) => (float[n] y) <int64 zero = {0}> {
+        yes = Equal(x, x) a = Abs(x) )" +
+                                     nodes + "}");
+    EXPECT_THAT(run(model, {1}, -3), ElementsAre(6)) << nodes;
+  }
+}
+
+TEST_F(Programs, OverwriteNeitherTheirInputsNorTheirConstants) {
+  const LoweredModel model = lower("m (float[n] x) => (float[n] y) <float[1] w = {2}> { y = Mul(w, x) }");
+  Executor executor(backend_);
+  const Value input = executor.upload(OPCERT_FLOAT, {1}, std::vector{3.0F});
+  for (int repeat = 0; repeat < 2; ++repeat)
+    EXPECT_THAT(executor.read_reals(std::get<Tensor>(model.graph.run(executor, {input})[0])), ElementsAre(6));
 }
 
 TEST_F(Programs, LaunchNothingToChangeAShape) {

@@ -21,12 +21,22 @@ class Frame {
     std::vector<const Value*> operands;
     operands.reserve(step.inputs.size());
     for (const Edge& input : step.inputs) operands.push_back(&(*this)[input]);
-    Values results = run_step(step, executor, Operands(std::move(operands)));
+    Values results = run_step(step, executor, Operands(std::move(operands), spares_of(step)));
     for (size_t i = 0; i < step.outputs.size(); ++i) set(step.outputs[i], std::move(results[i]));
     for (const size_t slot : step.last_uses) values_[slot] = {};
   }
 
  private:
+  // A view, a sequence, a constant or the graph's caller that shares the memory would count as a holder.
+  Operands::Spares spares_of(const Graph::Step& step) const {
+    Operands::Spares spares;
+    for (const size_t slot : step.last_uses) {
+      const auto* tensor = std::get_if<Tensor>(&values_[slot]);
+      if (tensor != nullptr && tensor->memory.use_count() == 1) spares.push_back(tensor);
+    }
+    return spares;
+  }
+
   const std::vector<std::optional<Value>>& constants_;
   Values values_;
 };

@@ -12,7 +12,10 @@ namespace npu {
 // The inputs of one device op.
 class Operands {
  public:
-  explicit Operands(std::vector<const Value*> values) : values_(std::move(values)) {}
+  using Spares = std::vector<const Tensor*>;
+
+  explicit Operands(std::vector<const Value*> values, Spares spares = {})
+      : values_(std::move(values)), spares_(std::move(spares)) {}
 
   size_t size() const { return values_.size(); }
   bool has(size_t i) const { return i < size() && !std::holds_alternative<std::monostate>(*values_[i]); }
@@ -21,9 +24,12 @@ class Operands {
   const Sequence& sequence(size_t i) const;
   // All of them, which are tensors.
   std::vector<Tensor> tensors() const;
+  // Those whose memory nothing else holds, and nothing reads after this op. It may put its output there.
+  const Spares& spares() const { return spares_; }
 
  private:
   std::vector<const Value*> values_;
+  Spares spares_;
 };
 
 // A device op is a plain structure of typed attributes with these two members. launch() checks shapes,

@@ -29,7 +29,7 @@ struct Layout {
 // Device memory. Only a back end's kernels may dereference it. It is aligned to its elements and no further.
 using Memory = std::shared_ptr<void>;
 
-// Dense and row-major. Once the launcher that allocated it has returned, nothing writes to it again.
+// Dense and row-major. Once its launcher has returned, only its last reader may write to it again.
 // The elements of a string tensor are handles to text that the program's inputs or constants own.
 struct Tensor {
   DataType type = OPCERT_UNDEFINED;

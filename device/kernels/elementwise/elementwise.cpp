@@ -87,6 +87,16 @@ void expect_one_type(const Tensor& a, const Tensor& b) {
     refuse(OPCERT_INVALID, "operands of {} and {} do not mix", type_name(a.type), type_name(b.type));
 }
 
+// An operand as large as the output is not broadcast, so each element is read just before it is overwritten.
+Tensor reuse_or_allocate(Executor& executor, DataType type, const Dims& dims,
+                         const Operands::Spares& spares) {
+  for (const Tensor* spare : spares) {
+    if (spare->type == type && spare->storage == spare->original && spare->size() == volume(dims))
+      return spare->reshaped(dims);
+  }
+  return executor.allocate(type, {dims});
+}
+
 }  // namespace
 
 DataType result_type(UnaryFunction function, DataType operand) {
@@ -98,18 +108,20 @@ DataType result_type(BinaryFunction function, DataType operands) {
   return function == equal || function == less || function == less_or_equal ? OPCERT_BOOL : operands;
 }
 
-Tensor launch_unary(Executor& executor, const Unary& op, const Tensor& x) {
+Tensor launch_unary(Executor& executor, const Unary& op, const Tensor& x, const Operands::Spares& spares) {
   expect_arithmetic_type(x.type);
-  Tensor output = executor.allocate(result_type(op.function, x.type), {x.dims()});
+  Tensor output = reuse_or_allocate(executor, result_type(op.function, x.type), x.dims(), spares);
   if (output.size() > 0) executor.queue(UnaryArguments{op, broadcast_operand(x, output), output});
   return output;
 }
 
-Tensor launch_binary(Executor& executor, BinaryFunction function, const Tensor& a, const Tensor& b) {
+Tensor launch_binary(Executor& executor, BinaryFunction function, const Tensor& a, const Tensor& b,
+                     const Operands::Spares& spares) {
   expect_arithmetic_type(a.type);
   expect_arithmetic_type(b.type);
   if (function != BinaryFunction::pow) expect_one_type(a, b);
-  Tensor output = executor.allocate(result_type(function, a.type), {broadcast_dims(a.dims(), b.dims())});
+  Tensor output =
+      reuse_or_allocate(executor, result_type(function, a.type), broadcast_dims(a.dims(), b.dims()), spares);
   if (output.size() == 0) return output;
   executor.queue(
       BinaryArguments{function, broadcast_operand(a, output), broadcast_operand(b, output), output});
@@ -135,7 +147,7 @@ std::string Unary::describe() const {
 }
 
 Tensor Unary::launch(Executor& executor, const Operands& in) const {
-  return launch_unary(executor, *this, in[0]);
+  return launch_unary(executor, *this, in[0], in.spares());
 }
 
 std::string Binary::describe() const {
@@ -149,7 +161,7 @@ Tensor Binary::launch(Executor& executor, const Operands& in) const {
     refuse(OPCERT_INVALID, "{} and {} differ, and there is no broadcasting", dims_text(a), dims_text(b));
   if (broadcasting == Broadcasting::second_to_first && !broadcasts_to(b, a))
     refuse(OPCERT_INVALID, "the second input, {}, does not broadcast to {}", dims_text(b), dims_text(a));
-  return launch_binary(executor, function, in[0], in[1]);
+  return launch_binary(executor, function, in[0], in[1], in.spares());
 }
 
 Tensor Select::launch(Executor& executor, const Operands& in) const {
@@ -164,7 +176,7 @@ Tensor Clamp::launch(Executor& executor, const Operands& in) const {
     const Tensor raised = in.has(1) ? launch_binary(executor, BinaryFunction::max, x, in[1]) : x;
     return in.has(2) ? launch_binary(executor, BinaryFunction::min, raised, in[2]) : raised;
   }
-  Tensor output = executor.allocate(x.type, {x.dims()});
+  Tensor output = reuse_or_allocate(executor, x.type, x.dims(), in.spares());
   if (output.size() == 0) return output;
   executor.queue(ClampArguments{broadcast_operand(x, output), broadcast_operand(in[1], output),
                                 broadcast_operand(in[2], output), output});

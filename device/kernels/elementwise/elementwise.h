@@ -113,8 +113,11 @@ struct Clamp {
 DataType result_type(UnaryFunction function, DataType operand);
 DataType result_type(BinaryFunction function, DataType operands);
 
-Tensor launch_unary(Executor& executor, const Unary& op, const Tensor& x);
-Tensor launch_binary(Executor& executor, BinaryFunction function, const Tensor& a, const Tensor& b);
+// The result overwrites one of the spare operands, if it fits.
+Tensor launch_unary(Executor& executor, const Unary& op, const Tensor& x,
+                    const Operands::Spares& spares = {});
+Tensor launch_binary(Executor& executor, BinaryFunction function, const Tensor& a, const Tensor& b,
+                     const Operands::Spares& spares = {});
 Tensor launch_select(Executor& executor, const Tensor& condition, const Tensor& if_true,
                      const Tensor& if_false);
 

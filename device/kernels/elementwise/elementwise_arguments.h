@@ -2,7 +2,7 @@
 
 #include "device/kernels/elementwise/elementwise.h"
 
-// What the elementwise kernels are launched with. No output is empty.
+// What the elementwise kernels are launched with. No output is empty. It may be an operand of its own size.
 namespace npu {
 
 // One loop over the output, with an operand's step in elements; 0 where it repeats.

@@ -9,6 +9,7 @@
 
 #include "device/kernels/host/host_backend.h"
 #include "device/kernels/host/host_kernel.h"
+#include "device/kernels/host/streaming.h"
 
 // Generated cases are too small, and their targets too regular, to reach every kind of tile.
 namespace npu {
@@ -88,12 +89,20 @@ class RandomCopies {
   std::minstd_rand random_;
 };
 
-TEST(StridedCopy, AgreesWithCopyingOneByOne) {
+void check_random_copies() {
   for (const std::string& instruction_set : host_instruction_sets()) {
     const auto backend = make_host_backend({.threads = 2, .instruction_set = instruction_set});
     RandomCopies copies(*backend);
     for (int i = 0; i < 2000; ++i) ASSERT_NO_FATAL_FAILURE(copies.check_one()) << instruction_set;
   }
+}
+
+TEST(StridedCopy, AgreesWithCopyingOneByOne) { check_random_copies(); }
+
+TEST(StridedCopy, AgreesWithCopyingOneByOneWhenItStreams) {
+  assume_cache_bytes(1);
+  check_random_copies();
+  assume_cache_bytes(0);
 }
 
 }  // namespace
