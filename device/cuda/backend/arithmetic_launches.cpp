@@ -58,6 +58,7 @@ bool try_cast_to(Stream& stream, const CastArguments& args) {
 
 void enqueue(Stream& stream, const BinaryArguments& args) {
   if (args.function != BinaryFunction::div) refuse(OPCERT_UNSUPPORTED, "the CUDA port only divides");
+  stream.forget_kept_bytes(args.output.memory.get());
   with_number(args.output.type, [&]<class T>(T) {
     const DivKernel<T> kernel{.a = address_of<T>(args.a.tensor),
                               .b = address_of<T>(args.b.tensor),

@@ -68,6 +68,19 @@ TEST(CudaBackend, TakesViewsAtEveryAlignment) {
   }
 }
 
+// As when the result of Shape is divided.
+TEST(CudaBackend, AQuotientMayOverwriteASmallUpload) {
+  const auto backend = make_backend(make_stepped_gpu());
+  Executor executor(*backend);
+  const Tensor twin = executor.upload(OPCERT_INT64, {2}, Dims{6, 8});
+  const Tensor spare = executor.upload(OPCERT_INT64, {2}, Dims{6, 8});
+  const Tensor two = executor.upload(OPCERT_INT64, {}, Dims{2});
+  const Tensor halves = launch_binary(executor, BinaryFunction::div, spare, two, {&spare});
+  ASSERT_EQ(halves.memory, spare.memory);
+  EXPECT_EQ(executor.read_integers(halves), (Dims{3, 4}));
+  EXPECT_EQ(executor.read_integers(launch_binary(executor, BinaryFunction::div, twin, two)), (Dims{3, 4}));
+}
+
 TEST(CudaBackend, SkipsTheSamplesOfAVastBox) {
   expect_as_on_the_cpu([](Executor& executor) {
     const Tensor features = executor.upload(OPCERT_FLOAT, {1, 1, 2, 2}, std::vector<float>(4, 1));
@@ -124,10 +137,10 @@ class CudaLaunches : public testing::Test {
   Executor executor_{*backend_};
 };
 
-TEST_F(CudaLaunches, ASplitTakesOneForSixtyPartsAndDoesNotWait) {
-  Dims lengths(120, 2);
-  lengths[7] = 1;
-  const Tensor data = executor_.allocate(OPCERT_FLOAT, {{3, 239}});
+TEST_F(CudaLaunches, ASplitTakesOneForSixtyUnequalPartsAndDoesNotWait) {
+  Dims lengths(120);
+  for (size_t i = 0; i < lengths.size(); ++i) lengths[i] = i % 2 == 0 ? 1 : 3;
+  const Tensor data = executor_.allocate(OPCERT_FLOAT, {{3, 240}});
   launch_op(executor_, SplitToSequence{1}, data, executor_.upload(OPCERT_INT64, {120}, lengths));
   executor_.flush();
   EXPECT_EQ(gpu_->waits, 0);

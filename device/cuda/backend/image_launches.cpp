@@ -40,7 +40,7 @@ class TableWalkBuilder {
       for (int64_t i = 0; i < words; ++i)
         *entry++ = static_cast<int32_t>(index == kOutside ? -1 : index * words + i);
     }
-    tables_.push_back(stream_.upload_and_keep(table.data(), table.size() * sizeof(int32_t)));
+    tables_.push_back(stream_.upload_table(table.data(), table.size() * sizeof(int32_t)));
     add_axis(std::ssize(table), static_cast<const int32_t*>(tables_.back().get()));
     step_ *= input_length * words;
   }

@@ -10,7 +10,7 @@
 namespace npu::cuda {
 namespace {
 
-constexpr size_t kMaxRecent = 16;
+constexpr size_t kMaxRecentTables = 16;
 // A program that never waits must not pile the host's copies up.
 constexpr size_t kMaxBeingCopied = 256;
 
@@ -50,29 +50,48 @@ Memory Stream::upload(const void* host, size_t bytes) {
   return memory;
 }
 
-Memory Stream::upload_and_keep(const void* host, size_t bytes) {
-  const std::string_view wanted(static_cast<const char*>(host), bytes);
-  for (const auto& kept : recent_) {
-    if (kept->host == wanted) return {kept, kept->device.get()};
-  }
+std::shared_ptr<Stream::Kept> Stream::start_copy(std::string_view bytes) {
   if (being_copied_.size() == kMaxBeingCopied) wait();
-  const auto kept = std::make_shared<Kept>(Kept{std::string(wanted), allocate(bytes)});
+  auto kept = std::make_shared<Kept>(Kept{std::string(bytes), allocate(bytes.size())});
   being_copied_.push_back(kept);
-  naming_launches([&] { gpu_->copy_in(kept->device.get(), kept->host.data(), bytes); });
-  recent_.push_front(kept);
-  if (recent_.size() > kMaxRecent) recent_.pop_back();
+  naming_launches([&] { gpu_->copy_in(kept->device.get(), kept->host.data(), bytes.size()); });
+  return kept;
+}
+
+Memory Stream::upload_and_keep(const void* host, size_t bytes) {
+  const auto kept = start_copy({static_cast<const char*>(host), bytes});
   kept_by_address_[reinterpret_cast<uintptr_t>(kept->device.get())] = kept;
   return {kept, kept->device.get()};
 }
 
-const char* Stream::kept_bytes(const void* device, size_t bytes) const {
+Memory Stream::upload_table(const void* host, size_t bytes) {
+  const std::string_view wanted(static_cast<const char*>(host), bytes);
+  for (const auto& table : recent_tables_) {
+    if (table->host == wanted) return table->device;
+  }
+  recent_tables_.push_front(start_copy(wanted));
+  if (recent_tables_.size() > kMaxRecentTables) recent_tables_.pop_back();
+  return recent_tables_.front()->device;
+}
+
+Stream::KeptByAddress::const_iterator Stream::find_kept(const void* device, size_t bytes) const {
   const auto address = reinterpret_cast<uintptr_t>(device);
-  const auto after = kept_by_address_.upper_bound(address);
-  if (after == kept_by_address_.begin()) return nullptr;
-  const auto& [start, entry] = *std::prev(after);
-  const auto kept = entry.lock();
-  return kept && address - start + bytes <= kept->host.size() ? kept->host.data() + (address - start)
-                                                              : nullptr;
+  // A freed buffer's entry may lie inside a live buffer.
+  for (auto entry = kept_by_address_.upper_bound(address); entry != kept_by_address_.begin();) {
+    if (const auto kept = (--entry)->second.lock())
+      return address - entry->first + bytes <= kept->host.size() ? entry : kept_by_address_.end();
+  }
+  return kept_by_address_.end();
+}
+
+const char* Stream::kept_bytes(const void* device, size_t bytes) const {
+  const auto entry = find_kept(device, bytes);
+  if (entry == kept_by_address_.end()) return nullptr;
+  return entry->second.lock()->host.data() + (reinterpret_cast<uintptr_t>(device) - entry->first);
+}
+
+void Stream::forget_kept_bytes(const void* device) {
+  if (const auto entry = find_kept(device, 1); entry != kept_by_address_.end()) kept_by_address_.erase(entry);
 }
 
 void Stream::download(void* host, const void* device, size_t bytes) {
@@ -93,7 +112,7 @@ void Stream::wait() {
     naming_launches([&] { gpu_->wait(); });
   } catch (const Refusal&) {
     // Their copies may not have arrived.
-    recent_.clear();
+    recent_tables_.clear();
     throw;
   }
   launched_.clear();

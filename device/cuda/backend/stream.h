@@ -26,10 +26,15 @@ class Stream {
 
   // This waits.
   Memory upload(const void* host, size_t bytes);
-  // This does not: it keeps the bytes. Those that were uploaded lately are not uploaded again.
+  // This does not: it keeps the bytes.
   Memory upload_and_keep(const void* host, size_t bytes);
+  // The same for a table that no kernel will write to. A recent one with the same bytes is used again.
+  Memory upload_table(const void* host, size_t bytes);
+
   // The kept bytes for a range of device memory, or null.
   const char* kept_bytes(const void* device, size_t bytes) const;
+  // For a kernel that overwrites its input: the bytes that were kept for that buffer no longer stand for it.
+  void forget_kept_bytes(const void* device);
 
   // This waits.
   void download(void* host, const void* device, size_t bytes);
@@ -48,6 +53,10 @@ class Stream {
     Memory device;
   };
 
+  using KeptByAddress = std::map<uintptr_t, std::weak_ptr<Kept>>;
+
+  std::shared_ptr<Kept> start_copy(std::string_view bytes);
+  KeptByAddress::const_iterator find_kept(const void* device, size_t bytes) const;
   void launch_number(std::string_view name, size_t kernel, const void* arguments, int64_t threads);
   template <class Call>
   void naming_launches(const Call& call);
@@ -56,8 +65,8 @@ class Stream {
   // Since the last wait, each once.
   std::vector<std::string_view> launched_;
   std::vector<std::shared_ptr<Kept>> being_copied_;
-  std::deque<std::shared_ptr<Kept>> recent_;
-  std::map<uintptr_t, std::weak_ptr<Kept>> kept_by_address_;
+  std::deque<std::shared_ptr<Kept>> recent_tables_;
+  KeptByAddress kept_by_address_;
 };
 
 }  // namespace npu::cuda
