@@ -13,7 +13,7 @@ opcert_library(opcert_device_stack FOLDERS ${stack_folders} EXCEPT kernels/host 
   PRIVATE ${stack_libraries})
 opcert_library(opcert_device_host FOLDERS kernels/host SEES ${stack_folders} PART_OF opcert_device_core
   PUBLIC opcert::port fmt::fmt
-  PRIVATE ${stack_libraries} hwy::hwy_contrib DNNL::dnnl Threads::Threads)
+  PRIVATE ${stack_libraries} hwy::hwy_contrib Threads::Threads)
 foreach(part stack host)
   # On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
   target_compile_definitions(opcert_device_${part}_archive PRIVATE

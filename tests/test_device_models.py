@@ -127,6 +127,36 @@ def test_agrees_with_onnx_reference_on_models_with_random_weights(opcert, tmp_pa
     assert [(case["verdict"], case.get("message")) for case in result.cases] == [("pass", None)] * 3
 
 
+# An Add that broadcasts is merged too, since only the run knows the shapes. The last Conv is read twice.
+FUSED_NETWORK = """
+net (float[1,3,9,11] x) => (float[1,20,9,11] y) {
+  c1 = Conv(x, w1)
+  r1 = Relu(c1)
+  c2 = Conv<pads = [1, 1, 1, 1]>(r1, w2)
+  s2 = Add(r1, c2)
+  r2 = Relu(s2)
+  c3 = Conv<pads = [1, 1, 1, 1]>(r2, w2)
+  s3 = Add(c3, shift)
+  c4 = Conv<pads = [1, 1, 1, 1]>(s3, w2)
+  r4 = Relu(c4)
+  y = Add(r4, c4)
+}"""
+
+
+def test_replay_shows_what_was_fused(opcert, tmp_path):
+    weights = {"w1": (20, 3, 1, 1), "w2": (20, 20, 3, 3), "shift": (20, 1, 1)}
+    write_model_case(tmp_path / "fused", FUSED_NETWORK, weights, [(1, 3, 9, 11)])
+    result = opcert("replay", "fused", "-t", "1e-4", "-a", "1e-4")
+    assert result.status == 0
+    assert re.findall(r"= Conv\[.*groups=1(.*) \(", result.stdout) == [
+        ", channels_last]+Relu",
+        ", channels_last]+Add+Relu",
+        ", channels_last]+Add",
+        "]",
+    ]
+    assert "kernels: Conv, Conv, Conv, Binary, Conv, Unary, Binary" in result.stdout
+
+
 def test_replay_shows_folded_steps_and_bodies(opcert, tmp_path):
     write_model_case(tmp_path / "residual", RESIDUAL_NETWORK, RESIDUAL_WEIGHTS, [(1, 3, 45, 51)])
     assert re.search(r"= Unary\[abs\] \(%\d+\), folded\n", opcert("replay", "residual", "-a", "1e-4").stdout)

@@ -4,6 +4,7 @@
 #include <climits>
 #include <unordered_map>
 
+#include "device/parser/fusion.h"
 #include "device/parser/proto_decoder.h"
 #include "device/parser/registry.h"
 #include "device/parser/standard_bodies.h"
@@ -62,7 +63,7 @@ class Scope final : public Surroundings {
     for (const auto& node : graph.node()) add_node(node);
     Edges outputs;
     for (const auto& output : graph.output()) outputs.push_back(edge_named(output.name()));
-    return builder_.finish(std::move(outputs));
+    return builder_.finish(std::move(outputs), fuse_convolutions);
   }
 
  private:

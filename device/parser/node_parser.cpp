@@ -152,12 +152,6 @@ Edge NodeParser::constant(Dims dims, const std::vector<std::string>& texts) {
   return constant(surroundings_.string_tensor(std::move(dims), texts));
 }
 
-Values NodeParser::one_value(Value value) {
-  Values values;
-  values.push_back(std::move(value));
-  return values;
-}
-
 Edges NodeParser::add_step(Graph::Step step, const std::vector<ValueType>& outputs) {
   step.origin = node_.label;
   return builder_.add_step(std::move(step), outputs);

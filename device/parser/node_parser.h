@@ -130,17 +130,9 @@ class NodeParser {
   }
   template <DeviceOp Op>
   Edges emit_all(Op op, Edges inputs, const std::vector<ValueType>& outputs) {
-    Graph::Step step{.description = op.describe()};
+    Graph::Step step;
     step.inputs = std::move(inputs);
-    if constexpr (requires { Op::kPacksWeights; }) step.packs_weights = Op::kPacksWeights;
-    if constexpr (requires { op.bodies(); }) step.bodies = op.bodies();
-    step.launch = [op = std::move(op)](Executor& executor, const Operands& in) {
-      if constexpr (std::is_same_v<ResultOf<Op>, Values>) {
-        return op.launch(executor, in);
-      } else {
-        return one_value(op.launch(executor, in));
-      }
-    };
+    step.set_op(std::move(op));
     return add_step(std::move(step), outputs);
   }
 
@@ -158,7 +150,6 @@ class NodeParser {
   using ResultOf =
       decltype(std::declval<const Op&>().launch(std::declval<Executor&>(), std::declval<const Operands&>()));
 
-  static Values one_value(Value value);
   Edges add_step(Graph::Step step, const std::vector<ValueType>& outputs);
   bool is_within(Opsets opsets) const { return opsets.since <= opset() && opset() <= opsets.until; }
   const AttributeValue* take(std::string_view name, size_t alternative, Opsets opsets);

@@ -55,6 +55,12 @@ std::string ValueType::text() const {
                      type_name(type));
 }
 
+Values one_value(Value value) {
+  Values values;
+  values.push_back(std::move(value));
+  return values;
+}
+
 Values run_step(const Graph::Step& step, Executor& executor, const Operands& in) {
   try {
     Values results = step.launch(executor, in);

@@ -28,6 +28,22 @@ struct Edge : ValueType {
 };
 using Edges = std::vector<Edge>;
 
+Values one_value(Value value);
+
+// A device op, as a step calls it.
+template <DeviceOp Op>
+struct OpCall {
+  Op op;
+
+  Values operator()(Executor& executor, const Operands& in) const {
+    if constexpr (std::is_same_v<decltype(op.launch(executor, in)), Values>) {
+      return op.launch(executor, in);
+    } else {
+      return one_value(op.launch(executor, in));
+    }
+  }
+};
+
 // Device ops in the order in which they run. GraphBuilder makes one.
 struct Graph {
   struct Step {
@@ -44,6 +60,20 @@ struct Graph {
     bool is_folded = false;
     // The slots that no later step reads, whose buffers can be used again.
     std::vector<size_t> last_uses;
+
+    template <DeviceOp Op>
+    void set_op(Op given) {
+      description = given.describe();
+      if constexpr (requires { Op::kPacksWeights; }) packs_weights = Op::kPacksWeights;
+      if constexpr (requires { given.bodies(); }) bodies = given.bodies();
+      launch = OpCall<Op>{std::move(given)};
+    }
+    // Null if it is another.
+    template <DeviceOp Op>
+    const Op* op() const {
+      const auto* call = launch.target<OpCall<Op>>();
+      return call != nullptr ? &call->op : nullptr;
+    }
   };
 
   // Takes a value for each input, and gives one for each output.

@@ -67,8 +67,9 @@ Edge GraphBuilder::capture(const GraphBuilder& outer, const Edge& edge) {
   return {static_cast<ValueType>(edge), slot};
 }
 
-Graph GraphBuilder::finish(Edges outputs) {
+Graph GraphBuilder::finish(Edges outputs, void (*optimise)(Graph&)) {
   graph_.outputs = std::move(outputs);
+  optimise(graph_);
   std::vector<bool> read_later(graph_.constants.size());
   read_later[0] = true;
   for (const Edge& output : graph_.outputs) read_later[output.slot] = true;

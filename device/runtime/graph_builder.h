@@ -26,7 +26,8 @@ class GraphBuilder {
   // The enclosing graph's edges that those further inputs stand for.
   const Edges& captured() const { return captured_; }
 
-  Graph finish(Edges outputs);
+  // `optimise` may rewrite the steps, before the lifetimes of their values are worked out.
+  Graph finish(Edges outputs, void (*optimise)(Graph&));
 
  private:
   Edge new_edge(ValueType type);

@@ -1,14 +1,15 @@
 #include "device/kernels/matrix/convolution.h"
 
 #include "device/kernels/conversion/cast.h"
+#include "device/kernels/elementwise/elementwise.h"
 #include "device/kernels/matrix/quantized_operands.h"
 #include "device/kernels/movement/strided_copy.h"
 
 namespace npu {
 namespace {
 
-// The weights are input 1, and the bias input 2.
-Tensor convolve(Executor& executor, const Conv& op, const Tensor& x, const Operands& in) {
+// All but the output and what is fused. The weights are input 1, and the bias input 2.
+ConvArguments checked_operands(const Conv& op, const Tensor& x, const Operands& in) {
   const Tensor& w = in[1];
   if (x.rank() < 3 || w.rank() != x.rank() || x.dim(1) % op.groups != 0 || x.dim(1) / op.groups != w.dim(1) ||
       w.dim(0) % op.groups != 0) {
@@ -17,10 +18,18 @@ Tensor convolve(Executor& executor, const Conv& op, const Tensor& x, const Opera
   }
   std::optional<Tensor> bias;
   if (in.has(2)) bias.emplace(in[2]).expect_dims("B", {w.dim(0)});
-  WindowGeometry geometry = place_windows(op.window, {w.dims().begin() + 2, w.dims().end()}, x.dims());
-  const Tensor output =
-      executor.allocate(x.type, {geometry.each(&WindowAxis::windows, {x.dim(0), w.dim(0)})});
-  if (output.size() > 0) executor.queue(ConvArguments{std::move(geometry), op.groups, x, w, bias, output});
+  return {place_windows(op.window, {w.dims().begin() + 2, w.dims().end()}, x.dims()), op.groups, x, w, bias};
+}
+
+Dims result_dims(const ConvArguments& args) {
+  return args.geometry.each(&WindowAxis::windows, {args.image.dim(0), args.weights.dim(0)});
+}
+
+Tensor convolve(Executor& executor, ConvArguments args, bool channels_last = false) {
+  const Dims dims = result_dims(args);
+  const Tensor output = args.output = channels_last ? allocate_channels_last(executor, args.image.type, dims)
+                                                    : executor.allocate(args.image.type, {dims});
+  if (output.size() > 0) executor.queue(std::move(args));
   return output;
 }
 
@@ -32,10 +41,23 @@ Tensor along_channels(const Tensor& list, const Tensor& image) {
   return list.reshaped(std::move(dims));
 }
 
-std::string Conv::describe() const { return fmt::format("Conv[{}, groups={}]", window.describe(), groups); }
+std::string Conv::describe() const {
+  return fmt::format("Conv[{}, groups={}{}]{}{}", window.describe(), groups,
+                     channels_last ? ", channels_last" : "", adds ? "+Add" : "", rectifies ? "+Relu" : "");
+}
 
 Tensor Conv::launch(Executor& executor, const Operands& in) const {
-  return convolve(executor, *this, in[0], in);
+  ConvArguments args = checked_operands(*this, in[0], in);
+  // Shapes are known only now. An Add that broadcasts runs by itself after all.
+  if (adds && in[kAddend].dims() != result_dims(args)) {
+    const Tensor sums = convolve(executor, std::move(args));
+    const Tensor y =
+        launch_binary(executor, BinaryFunction::add, sums, launch_to_channels_first(executor, in[kAddend]));
+    return rectifies ? launch_unary(executor, {UnaryFunction::relu}, y) : y;
+  }
+  if (adds) args.addend = launch_to_channels_last(executor, in[kAddend]);
+  args.rectifies = rectifies;
+  return convolve(executor, std::move(args), channels_last);
 }
 
 Tensor QuantizedConv::launch(Executor& executor, const Operands& in) const {
@@ -59,9 +81,11 @@ Values CausalConv::launch(Executor& executor, const Operands& in) const {
   past.expect_dims("past_state", state_dims);
 
   const Tensor signal = launch_concat(executor, {past, input}, 2);
-  const Tensor sums = input.size() == 0 ? executor.allocate(OPCERT_FLOAT, {input.dims()})
-                                        : convolve(executor, {.groups = channels},
-                                                   launch_cast(executor, signal, OPCERT_FLOAT), in);
+  const Tensor sums =
+      input.size() == 0
+          ? executor.allocate(OPCERT_FLOAT, {input.dims()})
+          : convolve(executor,
+                     checked_operands({.groups = channels}, launch_cast(executor, signal, OPCERT_FLOAT), in));
   return {sums, launch_slice(executor, signal, 2, input.dim(2), kernel - 1)};
 }
 
