@@ -103,5 +103,28 @@ TEST_F(Launchers, RoiAlignSurvivesAnyBox) {
   EXPECT_THAT(stored(output), ElementsAre(0, 0, 0, 2.5F));
 }
 
+// Together, the boxes need several batches and are pooled in blocks of channels. One alone is pooled by
+// planes.
+TEST_F(Launchers, RoiAlignDependsNeitherOnTheFormatNorOnTheOtherBoxes) {
+  constexpr int64_t kBoxes = 3000;
+  const Tensor rois = counting({{kBoxes, 5}});
+  for (int64_t i = 0; i < rois.size(); ++i)
+    elements<float>(rois)[i] = i % 5 == 0 ? static_cast<float>(i % 2) : static_cast<float>(i * 37 % 101) / 3;
+  const auto pool = [&](const Value& features, const Value& boxes) {
+    const Tensor output =
+        ROIAlign{.pooled_height = 2, .pooled_width = 3}.launch(executor_, Operands({&features, &boxes}));
+    return stored(launch_cast(executor_, output, OPCERT_FLOAT));
+  };
+  for (const DataType type : {OPCERT_FLOAT, OPCERT_FLOAT16}) {
+    const Tensor features = launch_cast(executor_, counting({{2, 20, 35, 33}}), type);
+    std::vector<float> alone;
+    for (int64_t k = 0; k < kBoxes; ++k)
+      std::ranges::copy(pool(features, rois.rows(k, 1)), std::back_inserter(alone));
+    EXPECT_EQ(pool(features, rois), alone);
+    EXPECT_EQ(pool(launch_to_nc1hwc0(executor_, features.view({features.dims(), Format::NCHW})), rois),
+              alone);
+  }
+}
+
 }  // namespace
 }  // namespace npu

@@ -27,6 +27,9 @@ class Backend {
   // Waits for the launches before it.
   virtual void download(void* host, const Memory& memory, size_t bytes) = 0;
 
+  // How its kernels that sample every channel at the same places want their features: NCHW or NC1HWC0.
+  virtual Format feature_format() const { return Format::NCHW; }
+
   // Gets ready for a launch like this one, in which only constants have memory: compiles, and packs weights.
   virtual void rehearse(const Launch& launch) = 0;
 

@@ -30,6 +30,8 @@ class Executor {
   }
   Tensor upload_bytes(DataType type, Dims dims, const void* data, size_t bytes);
 
+  Format feature_format() const { return backend_.feature_format(); }
+
   template <class Arguments>
   void queue(Arguments arguments) {
     queue_launch({Arguments::kKernel, std::any(std::move(arguments))});

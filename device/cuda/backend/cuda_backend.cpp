@@ -35,6 +35,8 @@ class CudaBackend final : public Backend {
   }
 
   // No kernel packs weights.
+  Format feature_format() const override { return Format::NC1HWC0; }
+
   void rehearse(const Launch&) override {}
 
   void launch(const Launch& launch) override {

@@ -32,8 +32,10 @@ Tensor ROIAlign::launch(Executor& executor, const Operands& in) const {
   const Tensor output =
       executor.allocate(features.type, {{rois.dims()[0], nchw[1], pooled_height, pooled_width}});
   if (output.size() == 0) return output;
-  executor.queue(RoiAlignArguments{*this, launch_to_nc1hwc0(executor, features.view({nchw, Format::NCHW})),
-                                   launch_cast(executor, rois, working_type(features.type)), output});
+  Tensor stored = features.storage.format == Format::NC1HWC0 ? features : features.view({nchw, Format::NCHW});
+  if (executor.feature_format() == Format::NC1HWC0) stored = launch_to_nc1hwc0(executor, stored);
+  executor.queue(
+      RoiAlignArguments{*this, stored, launch_cast(executor, rois, working_type(features.type)), output});
   return output;
 }
 

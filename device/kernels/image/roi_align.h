@@ -22,7 +22,7 @@ struct ROIAlign {
 struct RoiAlignArguments {
   static constexpr std::string_view kKernel = "ROIAlign";
   ROIAlign op;
-  Tensor features;  // NC1HWC0
+  Tensor features;  // NC1HWC0, or the back end's feature format.
   Tensor rois;      // In the working type.
   Tensor output;    // NCHW
 };
