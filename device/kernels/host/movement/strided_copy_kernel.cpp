@@ -82,7 +82,14 @@ class TiledCopy {
                                          std::min(args.source.stored_bytes(), args.target.stored_bytes()));
     const bool streams_transpose = is_large && TileStreamer::takes_transpose(plane_);
     streams_ = streams_transpose || (is_large && TileStreamer::takes_runs(plane_));
-    streams_transpose ? choose_staged_tile() : choose_tile();
+    if (streams_transpose) {
+      choose_staged_tile();
+    } else if (streams_ && plane_.columns.target_step == plane_.unit_bytes &&
+               std::abs(plane_.rows.source_step) < std::abs(plane_.columns.source_step)) {
+      choose_tile_of_runs();
+    } else {
+      choose_tile();
+    }
     for (const auto& [axis, length] :
          {std::pair{plane_.rows, tile_rows_}, std::pair{plane_.columns, tile_columns_}})
       outer_.push_back(
@@ -164,6 +171,14 @@ class TiledCopy {
         reads_closer_than(rows, columns) ? std::max(kTransposedColumns, fitting(rows.length)) : fitting(1);
     tile_columns_ = std::min(columns.length, widest);
     tile_rows_ = std::min(rows.length, fitting(tile_columns_));
+  }
+
+  // Rows that share pages of the source go together, while the addresses of those pages are still translated.
+  void choose_tile_of_runs() {
+    constexpr int64_t kRunBytes = int64_t{64} * 1024;
+    constexpr int64_t kMostRows = 16;
+    tile_columns_ = std::min(plane_.columns.length, kRunBytes / plane_.unit_bytes);
+    tile_rows_ = std::min(plane_.rows.length, kMostRows);
   }
 
   // Columns are shared out evenly, so that no tile writes short runs.
