@@ -31,7 +31,7 @@ void check_workload_names(const std::vector<std::string>& patterns) {
   for (const Workload& workload : all_workloads()) names.emplace_back(workload.name);
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(names, [&](const std::string& name) { return name_fits(pattern, name); }))
-      raise<InputError>("there is no workload '{}'{}", pattern, suggestion(pattern, names));
+      raise<InputError>("there is no workload '{}'{} (see --list)", pattern, suggestion(pattern, names));
   }
 }
 
