@@ -17,7 +17,8 @@ HWY_INLINE void pool_bin(D d, Samples rows, Samples columns, int64_t samples, co
   constexpr bool kHasSecond = hn::MaxLanes(D()) < kChannels;
   const size_t lanes = hn::Lanes(d);
   // A sample outside the image is 0.
-  const bool all_inside = samples > 0 && std::ssize(rows) * std::ssize(columns) == samples;
+  const int64_t divisor = std::max<int64_t>(samples, 1);
+  const bool all_inside = std::ssize(rows) * std::ssize(columns) == divisor;
   auto first = kMax && all_inside ? hn::Neg(hn::Inf(d)) : hn::Zero(d);
   auto second = first;
 #pragma GCC unroll 2
@@ -39,9 +40,9 @@ HWY_INLINE void pool_bin(D d, Samples rows, Samples columns, int64_t samples, co
       if constexpr (kHasSecond) second = with_sample(second, lanes);
     }
   }
-  const auto divisor = hn::Set(d, static_cast<Work>(std::max<int64_t>(samples, 1)));
-  hn::StoreU(kMax ? first : hn::Div(first, divisor), d, pooled);
-  if constexpr (kHasSecond) hn::StoreU(kMax ? second : hn::Div(second, divisor), d, pooled + lanes);
+  const auto divisors = hn::Set(d, static_cast<Work>(divisor));
+  hn::StoreU(kMax ? first : hn::Div(first, divisors), d, pooled);
+  if constexpr (kHasSecond) hn::StoreU(kMax ? second : hn::Div(second, divisors), d, pooled + lanes);
 }
 
 template <class Work, int64_t kChannels, bool kMax>
