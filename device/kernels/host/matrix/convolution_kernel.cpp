@@ -45,7 +45,7 @@ void store_as_planes(const MatrixView& block, WindowRange windows, int64_t first
 
 void run_conv(const ConvArguments& args, Threads& threads) {
   const RightFactors right = filters_of(args, threads);
-  const WindowPatches patches(args);
+  const WindowPatches patches(args, threads.thread_count());
   const bool is_staged = !has_channels_last(args.output);
   const int64_t matrices = matrix_count(args);
   const int64_t filters = args.weights.dim(0) / matrices;

@@ -9,6 +9,9 @@ namespace npu {
 namespace {
 
 constexpr int64_t kMostBoxWindows = 510;
+// Threads get smaller boxes, so that they finish together.
+constexpr int64_t kBoxesPerThread = 4;
+constexpr int64_t kFewestSharedWindows = 200;
 // Half of a small second-level cache.
 constexpr size_t kPatchBytes = size_t{256} << 10;
 constexpr int64_t kPatchLineBytes = 64;
@@ -30,7 +33,7 @@ Dims spread(const Dims& offsets, int64_t count, int64_t step) {
 
 }  // namespace
 
-WindowPatches::WindowPatches(const ConvArguments& args)
+WindowPatches::WindowPatches(const ConvArguments& args, int64_t thread_count)
     : image_(args.image),
       channel_step_(has_channels_last(image_) ? 1 : volume(image_.dims(), 2, image_.rank())),
       is_depthwise_(args.is_depthwise()) {
@@ -41,7 +44,9 @@ WindowPatches::WindowPatches(const ConvArguments& args)
   // Each box reads all the weights, so large ones are worth a large patch.
   const auto room = static_cast<int64_t>(std::max(kPatchBytes, args.weights.stored_bytes() / 2) /
                                          element_bytes(image_.type));
-  int64_t most_windows = kMostBoxWindows;
+  const int64_t windows = args.output.size() / args.output.dim(1);
+  const int64_t share = thread_count > 1 ? windows / (kBoxesPerThread * thread_count) : kMostBoxWindows;
+  int64_t most_windows = std::clamp(share, kFewestSharedWindows, kMostBoxWindows);
   while ((patch_size_ = shape_box(most_windows)) > room && !is_in_place_ && most_windows > 1)
     most_windows = most_windows * 3 / 4;
   // A depthwise product reads to the end of its last panel.

@@ -10,7 +10,7 @@ namespace npu {
 // at the same offsets, and the patch can be multiplied as it is.
 class WindowPatches {
  public:
-  explicit WindowPatches(const ConvArguments& args);
+  WindowPatches(const ConvArguments& args, int64_t thread_count);
 
   int64_t box_count() const { return box_count_; }
   int64_t box_size() const { return std::ssize(window_offsets_); }
