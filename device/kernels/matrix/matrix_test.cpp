@@ -127,7 +127,8 @@ TEST_F(Products, BroadcastAndTransposeInBothTypes) {
   for (int trial = 0; trial < 150; ++trial) {
     Dims a_dims;
     Dims b_dims;
-    for (int64_t axes = between(0, 3); axes > 0; --axes) {
+    // Three trials in ten have one long side, and no batch.
+    for (int64_t axes = trial % 10 < 3 ? 0 : between(0, 3); axes > 0; --axes) {
       const int64_t length = between(2, 3);
       a_dims.push_back(between(0, 2) == 0 ? 1 : length);
       b_dims.push_back(between(0, 2) == 0 ? 1 : length);

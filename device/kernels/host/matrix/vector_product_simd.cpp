@@ -18,17 +18,15 @@ T dot(const T* a, const T* b, int64_t depth) {
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
   auto sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
   int64_t k = 0;
-  const auto add_next = [&](auto& sum) HWY_ATTR {
-    sum = hn::MulAdd(hn::LoadU(d, a + k), hn::LoadU(d, b + k), sum);
-    k += lanes;
-  };
-  while (k + 4 * lanes <= depth) {
-    add_next(sum0);
-    add_next(sum1);
-    add_next(sum2);
-    add_next(sum3);
+  const auto add = [&](auto& sum, int64_t at)
+                       HWY_ATTR { sum = hn::MulAdd(hn::LoadU(d, a + at), hn::LoadU(d, b + at), sum); };
+  for (; k + 4 * lanes <= depth; k += 4 * lanes) {
+    add(sum0, k);
+    add(sum1, k + lanes);
+    add(sum2, k + 2 * lanes);
+    add(sum3, k + 3 * lanes);
   }
-  while (k + lanes <= depth) add_next(sum0);
+  for (; k + lanes <= depth; k += lanes) add(sum0, k);
   T sum = hn::ReduceSum(d, hn::Add(hn::Add(sum0, sum1), hn::Add(sum2, sum3)));
   for (; k < depth; ++k) sum += a[k] * b[k];
   return sum;
