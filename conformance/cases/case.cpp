@@ -34,6 +34,25 @@ std::optional<Case> spoil(const Draft& draft, const Case& valid, Choices& choice
   return test;
 }
 
+Draft drafted(const CaseId& id, Choices& choices) {
+  Draft draft(*id.schema, id.opset, id.type, id.theme == Theme::invalid ? Theme::basic : id.theme, choices);
+  if (id.chain != nullptr) {
+    ChainDraft chain(draft);
+    id.chain->generate(chain);
+    chain.finish();
+  } else {
+    find_generator(*id.schema)->generate(draft);
+    draft.finish();
+  }
+  return draft;
+}
+
+Choices choices_of_draw(const CaseId& id, uint64_t draw) {
+  CaseId first = id;
+  first.ordinal = 0;
+  return {mix(mix(0, first.text()), draw), id.ordinal};
+}
+
 }  // namespace
 
 int64_t Case::element_count() const {
@@ -67,25 +86,14 @@ std::optional<Case> make_valid_case(Model model, Values inputs, const Profile& p
 
 std::optional<Case> draw_case(const CaseId& id, Choices& choices, const Profile& profile) {
   const bool invalid = id.theme == Theme::invalid;
-  Draft draft(*id.schema, id.opset, id.type, invalid ? Theme::basic : id.theme, choices);
-  if (id.chain != nullptr) {
-    ChainDraft chain(draft);
-    id.chain->generate(chain);
-    chain.finish();
-  } else {
-    find_generator(*id.schema)->generate(draft);
-    draft.finish();
-  }
+  Draft draft = drafted(id, choices);
   auto valid = make_valid_case(std::move(draft.model), std::move(draft.inputs), profile);
   return valid && invalid ? spoil(draft, *valid, choices) : std::move(valid);
 }
 
 GeneratedCase generate_case(const CaseId& id, const Profile& profile) {
-  CaseId first = id;
-  first.ordinal = 0;
-  const uint64_t series = mix(0, first.text());
   for (uint64_t draw = 0; draw < kMaxDraws; ++draw) {
-    Choices choices(mix(series, draw), id.ordinal);
+    Choices choices = choices_of_draw(id, draw);
     try {
       if (auto test = draw_case(id, choices, profile)) return {std::move(*test), choices.tape()};
     } catch (const InvalidModel& error) {
@@ -93,6 +101,13 @@ GeneratedCase generate_case(const CaseId& id, const Profile& profile) {
     }
   }
   raise<std::logic_error>("the generator finds no fair case for {}", id.text());
+}
+
+Case first_draw(const CaseId& id) {
+  Choices choices = choices_of_draw(id, 0);
+  Draft draft = drafted(id, choices);
+  declare_inputs(draft.model, draft.inputs);
+  return {.model = std::move(draft.model), .inputs = std::move(draft.inputs)};
 }
 
 }  // namespace opcert

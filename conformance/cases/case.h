@@ -45,4 +45,7 @@ struct GeneratedCase {
 // The case that an id names: the first fair one among its draws. It does not depend on the profile.
 GeneratedCase generate_case(const CaseId& id, const Profile& profile);
 
+// The first of those draws, without the reference's work: it has no expectation, and may not be fair.
+Case first_draw(const CaseId& id);
+
 }  // namespace opcert

@@ -88,6 +88,9 @@ Summary run_draws(Session& session, const Options& options, const Scope& scope, 
     auto id = draws.id_at(index);
     if (!id) return std::nullopt;
     for (int tries = 0; tries < draws.tries_within_claim; ++tries, id->ordinal += kOrdinalsBetweenTries) {
+      // After one exclusion more are likely, and most show without the reference.
+      if (tries > 0 && claim != nullptr && id->chain == nullptr && !claim->covers(*id, first_draw(*id)))
+        continue;
       if (auto record = run_generated(*id, session.port(job), session.standard(), claim)) return record;
     }
     return CaseRecord{};
