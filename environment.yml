@@ -13,7 +13,6 @@ dependencies:
   - nlohmann_json
   - indicators
   - libhwy=1.4
-  - onednn-cpu-threadpool=3.13
   - openssl
   - re2
   - libutf8proc

@@ -1,4 +1,4 @@
-# The oracles behind data/golden. Only scripts/make-golden needs them.
+# The oracles behind data/golden, and the peer of scripts/bench-pytorch. Nothing else needs them.
 name: opcert-oracles
 channels:
   - conda-forge
