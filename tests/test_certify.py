@@ -211,6 +211,12 @@ def test_replay_shows_the_lowering(opcert):
         (["certify", "--timeout", "nan"], "--timeout"),
         (["certify", "--seed", "-1"], "--seed"),
         (["certify", "--level", "deep"], "--level"),
+        (["certify", "--level", "through"], "did you mean 'thorough'?"),
+        (["certify", "--opsets", "13"], "certify has no option '--opsets'; did you mean '--opset'?"),
+        (["run", "--prot=x"], "did you mean '--port'?"),
+        (["list", "--strict"], "list has no option '--strict' (see opcert list --help)"),
+        (["--op", "Div"], "a command comes first"),
+        (["help", "certfy"], "did you mean 'certify'?"),
         (["certify", "--port-option", "threads"], "KEY=VALUE"),
         (["certify", "--port-option", "thread=1"], "no option 'thread'"),
         (["certify", "--out", "/dev/null/out"], "/dev/null/out"),
@@ -219,6 +225,16 @@ def test_replay_shows_the_lowering(opcert):
 )
 def test_bad_usage_gives_one_line_and_status_2(opcert, arguments, cause):
     opcert(*arguments).assert_could_not_run(cause)
+
+
+def test_every_example_in_the_help_names_options_that_exist(opcert):
+    commands = re.findall(r"^  ([a-z]+)  ", opcert("help").stdout, re.MULTILINE)
+    assert len(commands) == 10
+    for command in commands:
+        text = opcert("help", command).stdout
+        options, examples = re.split(r"Examples?:\n", text)
+        assert examples.startswith(f"  opcert {command} ")
+        assert set(re.findall(r"--[a-z-]+", examples)) <= set(re.findall(r"--[a-z-]+", options))
 
 
 def test_a_terminal_gets_a_progress_bar():

@@ -64,6 +64,56 @@ def test_a_port_that_runs_nothing_never_exits_0(opcert, cases, probe, status):
     assert opcert("replay", "Div-14-float-invalid-0-s1-g1", *mutant(probe)).status == 1
 
 
+@pytest.mark.parametrize(
+    ("probe", "options", "verdicts"),
+    [("crashes-on-everything", [], {"crash": 32}), ("hangs-on-everything", ["--timeout", "0.2"], {"timeout": 4})],
+)
+def test_a_port_that_survives_nothing_is_one_finding_from_a_sample(opcert, probe, options, verdicts):
+    result = opcert("certify", *mutant(probe), *options)
+    assert result.status == 1
+    assert result.report["summary"]["verdicts"] == verdicts
+    (finding,) = result.report["findings"]
+    assert len(finding["other_operators"]) >= 3
+    assert len(list((result.out / "failures").iterdir())) == 1
+    assert result.stdout.count("[failure]") == 1
+    assert "no more were run" in result.stdout
+    assert "no more were run" in result.report["verdict"]
+    assert "certified" not in {cell["status"] for cell in result.report["cells"]}
+
+
+def test_a_sample_that_was_cut_off_is_resumed(opcert):
+    whole = opcert("certify", "--level", "quick", "--no-shrink", *mutant("crashes-on-everything"))
+    records = (whole.out / "cases.jsonl").read_text()
+    (whole.out / "cases.jsonl").write_text("".join(records.splitlines(keepends=True)[:10]))
+    opcert(
+        "certify", "--level", "quick", "--no-shrink", *mutant("crashes-on-everything"), "--out", whole.out, "--resume"
+    )
+    assert (whole.out / "cases.jsonl").read_text() == records
+
+
+def test_a_cell_that_only_crashes_is_given_up_and_the_others_are_not(opcert):
+    arguments = ["certify", "--op", "Add,Div", "--opset", "14", "--type", "float,int32", "--no-chains"]
+    one, three = (opcert(*arguments, *mutant("crashes-on-every-div"), "-j", jobs) for jobs in (1, 3))
+    assert one.cases == three.cases
+    right = opcert(*arguments, "--port", "reference")
+    assert [case for case in one.cases if case["op"] == "Add"] == [case for case in right.cases if case["op"] == "Add"]
+    assert [cell["verdicts"] for cell in one.report["cells"] if cell["op"] == "Div"] == [{"crash": 16}] * 2
+    assert "2 cells reached" in one.stdout
+
+
+def test_a_cell_is_given_up_after_three_hangs(opcert):
+    result = opcert("certify", *ONE_CELL, "--no-chains", "--no-shrink", *mutant("hangs"), "--timeout", "1")
+    assert result.report["summary"]["verdicts"]["timeout"] == 3
+    assert result.cases[-1]["verdict"] == "timeout"
+
+
+def test_waived_crashes_cut_nothing_short(opcert, tmp_path):
+    (tmp_path / "waivers.json").write_text('{"waivers": [{"cases": "*", "reason": "r"}]}')
+    arguments = ["certify", *ONE_CELL, "--no-chains"]
+    result = opcert(*arguments, *mutant("crashes-on-everything"), "--waivers", "waivers.json")
+    assert list(result.verdicts) == list(opcert(*arguments).verdicts)
+
+
 def test_what_is_no_port_is_refused_in_one_line(opcert, tmp_path):
     (tmp_path / "text.so").write_text("not a library")
     libc = next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "/libc.so" in line)

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <random>
+#include <utility>
 
 #include "conformance/cli/certify_model.h"
 #include "conformance/cli/certify_preload.h"
@@ -31,7 +33,7 @@ struct Scope {
 Scope scope_of(const Options& options, Level level, uint64_t seed) {
   const Selection selection = selection_of(options);
   std::vector<SelectedSchema> schemas = select_schemas(selection);
-  std::vector<CaseId> chains = chains_of(options);
+  std::vector<CaseId> chains = chains_of(options, selection);
   if (schemas.empty() && chains.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type (see opcert list)");
   std::optional<Claim> claim;
@@ -81,12 +83,37 @@ struct Draws {
   std::function<double()> fraction_done;
 };
 
+// The cells, and the chains on a type, whose remaining cases the jobs need not run. Only the summary decides
+// what is left out, so that the report does not depend on how far a job was ahead.
+class GivenUp {
+ public:
+  bool has(const CaseId& id) const {
+    const std::scoped_lock lock(mutex_);
+    return keys_.contains(key_of(id));
+  }
+  void add(const CaseId& id) {
+    const std::scoped_lock lock(mutex_);
+    keys_.insert(key_of(id));
+  }
+
+ private:
+  using Key = std::tuple<const Chain*, const Schema*, std::string>;
+  static Key key_of(const CaseId& id) {
+    return {id.chain, id.chain != nullptr ? nullptr : id.schema, id.type.name()};
+  }
+
+  mutable std::mutex mutex_;
+  std::set<Key> keys_;
+};
+
 Summary run_draws(Session& session, const Options& options, const Scope& scope, const Draws& draws) {
   describe_scope(scope, session.header());
   const Claim* claim = scope.claim ? &*scope.claim : nullptr;
+  GivenUp given_up;
   const auto produce = [&](uint64_t index, size_t job) -> std::optional<CaseRecord> {
     auto id = draws.id_at(index);
     if (!id) return std::nullopt;
+    if (given_up.has(*id)) return CaseRecord{};
     for (int tries = 0; tries < draws.tries_within_claim; ++tries, id->ordinal += kOrdinalsBetweenTries) {
       // After one exclusion more are likely, and most show without the reference.
       if (tries > 0 && claim != nullptr && id->chain == nullptr && !claim->covers(*id, first_draw(*id)))
@@ -96,12 +123,20 @@ Summary run_draws(Session& session, const Options& options, const Scope& scope, 
     return CaseRecord{};
   };
   const auto review = [&](CaseRecord& record, const Summary& before, size_t job) {
+    if (const Tally* tally = before.tally_like(record); tally != nullptr && tally->is_given_up()) {
+      given_up.add(CaseId::parse(std::exchange(record.id, "")));
+      return;
+    }
     if (options.no_shrink || !deserves_reproducer(record, before.finding_like(record))) return;
     record.reproducer = Reproducing{session.port(job), session.standard(), options.out}.generated(
         CaseId::parse(record.id), record.outcome, claim);
   };
-  return session.run(
-      {draws.count, produce, review, draws.fraction_done, [&] { return scope.plan.outline(); }});
+  return session.run({.size = draws.count,
+                      .produce = produce,
+                      .review = review,
+                      .fraction_done = draws.fraction_done,
+                      .outline = [&] { return scope.plan.outline(); },
+                      .is_sampled_first = !draws.fraction_done});
 }
 
 void check_claim_can_be_written(const Options& options) {

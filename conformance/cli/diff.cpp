@@ -3,11 +3,12 @@
 
 #include "conformance/cli/options.h"
 #include "conformance/report/changes.h"
+#include "conformance/report/conclusion.h"
+#include "conformance/report/plain_text.h"
 #include "conformance/report/run_folder.h"
 #include "conformance/report/speed/speed_changes.h"
 #include "conformance/report/speed/speed_files.h"
 #include "conformance/report/speed/speed_text.h"
-#include "conformance/report/terminal.h"
 #include "reference/values/errors.h"
 #include "reference/values/text.h"
 

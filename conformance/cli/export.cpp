@@ -6,8 +6,9 @@ namespace opcert {
 
 int export_command(const Options& options) {
   const Profile profile = options.profile.empty() ? Profile{} : read_profile(options.profile);
-  const Plan plan(select_schemas(selection_of(options)), level_of(options), seed_of(options),
-                  chains_of(options));
+  const Selection selection = selection_of(options);
+  const Plan plan(select_schemas(selection), level_of(options), seed_of(options),
+                  chains_of(options, selection));
   const Shard shard(options.shard);
   const uint64_t count = shard.size_within(plan.size());
   if (count == 0)

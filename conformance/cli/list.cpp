@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "conformance/cli/session.h"
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 
 namespace opcert {
 
 int list_command(const Options& options) {
-  const auto schemas = select_schemas(selection_of(options));
-  const std::vector<CaseId> chains = chains_of(options);
+  const Selection selection = selection_of(options);
+  const auto schemas = select_schemas(selection);
+  const std::vector<CaseId> chains = chains_of(options, selection);
   if (schemas.empty() && chains.empty())
     raise<InputError>("nothing is selected: no operator has such an opset and type");
   if (options.list_cases) {

@@ -4,6 +4,7 @@
 #include "conformance/cli/certify_preload.h"
 #include "conformance/cli/session.h"
 #include "conformance/cli/stored_standard.h"
+#include "conformance/report/plain_text.h"
 #include "conformance/report/terminal.h"
 #include "conformance/runner/reproducing.h"
 #include "reference/values/text.h"
@@ -43,9 +44,27 @@ void explain(const std::string& name, const Case& test, const Execution& executi
     fmt::print("  A refusal certifies nothing, so the exit status is 1.\n");
 }
 
-void print_reproducer(const Options& options, const Reproducer& small) {
-  print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
-                small.text + small.message);
+// Runs the case that `make` gives for the port's profile. `reproduce` shrinks and saves it, if that can be
+// done.
+Tally replay_made(
+    const Options& options, const std::string& name, const std::function<Case(const Profile&)>& make,
+    const std::function<Reproducer(const Reproducing&, const Case&, const Outcome&)>& reproduce = {}) {
+  if (options.rtol || options.atol)
+    raise<InputError>("--rtol and --atol are for stored cases, not for an id");
+  Session session(options, "replay", 1);
+  const Case test = make(session.standard().profile);
+  fmt::print("{}", header_text(session.header()));
+  const Execution execution = session.port(0).execute(test, true);
+  const Outcome outcome = judge(test, execution, session.standard());
+  explain(name, test, execution, outcome);
+  if (reproduce && !outcome.cause.empty() && !options.out.empty()) {
+    const Reproducer small = reproduce({session.port(0), session.standard(), options.out}, test, outcome);
+    print_section("\nShrunk, and saved in " + printable((options.out / small.folder).string()),
+                  small.text + small.message);
+  }
+  Tally tally;
+  tally.add(outcome);
+  return tally;
 }
 
 Tally replay_folder(const Options& options) {
@@ -64,47 +83,25 @@ Tally replay_folder(const Options& options) {
   return tally;
 }
 
-void refuse_tolerances(const Options& options) {
-  if (options.rtol || options.atol)
-    raise<InputError>("--rtol and --atol are for stored cases, not for an id");
-}
-
 Tally replay_id(const Options& options) {
   if (options.subject.find("-entry") != std::string::npos)
     raise<InputError>("'{}' is no folder; as the case of an entry, it needs --preload FILE", options.subject);
   const CaseId id = CaseId::parse(options.subject);
-  refuse_tolerances(options);
-  Session session(options, "replay", 1);
-  fmt::print("{}", header_text(session.header()));
-  const Case test = generate_case(id, session.standard().profile).test;
-  const Execution execution = session.port(0).execute(test, true);
-  const Outcome outcome = judge(test, execution, session.standard());
-  explain(id.text(), test, execution, outcome);
-  if (!outcome.cause.empty() && !options.out.empty()) {
-    print_reproducer(options, Reproducing{session.port(0), session.standard(), options.out}.generated(
-                                  id, outcome, nullptr));
-  }
-  Tally tally;
-  tally.add(outcome);
-  return tally;
+  return replay_made(
+      options, id.text(), [&](const Profile& profile) { return generate_case(id, profile).test; },
+      [&](const Reproducing& with, const Case&, const Outcome& failure) {
+        return with.generated(id, failure, nullptr);
+      });
 }
 
 Tally replay_entry(const Options& options) {
   const PreloadClaim claim = read_preload_claim(options.preload);
   const EntryCaseId id = EntryCaseId::parse(options.subject, claim.entries);
-  refuse_tolerances(options);
-  Session session(options, "replay", 1);
-  const Case test = id.make_case(session.standard().profile);
-  fmt::print("{}", header_text(session.header()));
-  const Execution execution = session.port(0).execute(test, true);
-  const CaseRecord record{.id = id.text(), .outcome = judge(test, execution, session.standard())};
-  explain(record.id, test, execution, record.outcome);
-  if (!record.outcome.cause.empty() && !options.out.empty())
-    print_reproducer(
-        options, Reproducing{session.port(0), session.standard(), options.out}.of_fixed_form(test, record));
-  Tally tally;
-  tally.add(record.outcome);
-  return tally;
+  return replay_made(
+      options, id.text(), [&](const Profile& profile) { return id.make_case(profile); },
+      [&](const Reproducing& with, const Case& test, const Outcome& failure) {
+        return with.of_fixed_form(test, {.id = id.text(), .outcome = failure});
+      });
 }
 
 // Nothing if it names a folder and no node.
@@ -120,15 +117,8 @@ std::optional<Tally> replay_node(const Options& options, bool is_folder) {
     raise<InputError>("{} has no node '{}'{}", options.model.string(), options.subject,
                       suggestion(options.subject, names));
   }
-  Session session(options, "replay", 1);
-  fmt::print("{}", header_text(session.header()));
-  const Case test = nodes.make_case(*found, session.standard().profile);
-  const Execution execution = session.port(0).execute(test, true);
-  const Outcome outcome = judge(test, execution, session.standard());
-  explain(found->name, test, execution, outcome);
-  Tally tally;
-  tally.add(outcome);
-  return tally;
+  return replay_made(options, found->name,
+                     [&](const Profile& profile) { return nodes.make_case(*found, profile); });
 }
 
 }  // namespace

@@ -4,10 +4,12 @@
 
 #include "conformance/cli/ports.h"
 #include "conformance/report/identity.h"
+#include "conformance/report/plain_text.h"
 #include "conformance/report/progress.h"
 #include "conformance/report/run_json.h"
 #include "conformance/report/terminal.h"
 #include "conformance/runner/reproducing.h"
+#include "conformance/runner/sample.h"
 #include "conformance/settings/profile_file.h"
 #include "conformance/settings/waiver_file.h"
 #include "opcert_version.h"
@@ -74,8 +76,8 @@ Selection selection_of(const Options& options) {
   return selection;
 }
 
-std::vector<CaseId> chains_of(const Options& options) {
-  return options.no_chains ? std::vector<CaseId>() : select_chains(selection_of(options));
+std::vector<CaseId> chains_of(const Options& options, const Selection& selection) {
+  return options.no_chains ? std::vector<CaseId>() : select_chains(selection);
 }
 
 Level level_of(const Options& options) {
@@ -159,23 +161,43 @@ Summary Session::run(const Suite& suite) {
 
   const Shard shard(options_.shard);
   const uint64_t count = shard.size_within(suite.size);
-  const auto produce = [&, first = done](uint64_t offset, size_t job) -> std::optional<CaseRecord> {
-    if (first + offset >= count) return std::nullopt;
-    std::optional<CaseRecord> record = suite.produce(shard[first + offset], job);
-    if (record) record->index = shard[first + offset];
+  const auto produce = [&](uint64_t place, size_t job) {
+    std::optional<CaseRecord> record = place < count ? suite.produce(shard[place], job) : std::nullopt;
+    if (record) {
+      record->index = shard[place];
+      apply_waivers(header_.waivers, *record);
+    }
     return record;
   };
-  {
+  const auto commit = [&](CaseRecord& record, size_t job, bool is_reviewed) {
+    if (!record.id.empty() && is_reviewed && suite.review) suite.review(record, *summary, job);
+    if (record.id.empty()) return;
+    if (folder) folder->append(record);
+    summary->add(record);
+  };
+  Sample sample;
+  // A resumed run that has had an answer is past this.
+  if (suite.is_sampled_first && summary->total().valid_answered == 0)
+    sample = sample_until_survival(count,
+                                   [&](uint64_t place) { return produce(place, 0).value_or(CaseRecord{}); });
+  if (sample.is_hopeless) {
+    // They make one finding, which needs one reproducer.
+    for (auto& [place, record] : sample.records) {
+      if (place >= done) commit(record, 0, summary->total().failed() == 0);
+    }
+  } else {
     Progress progress;
-    run_in_order(ports_.size(), produce, [&](CaseRecord& record, size_t job) {
-      const double share = static_cast<double>(done++) / static_cast<double>(count);
-      progress.show(suite.fraction_done ? suite.fraction_done() : share, summary->total());
-      if (record.id.empty()) return;
-      apply_waivers(header_.waivers, record);
-      if (suite.review) suite.review(record, *summary, job);
-      if (folder) folder->append(record);
-      summary->add(record);
-    });
+    run_in_order(
+        ports_.size(),
+        [&, first = done](uint64_t offset, size_t job) {
+          const auto sampled = sample.records.find(first + offset);
+          return sampled != sample.records.end() ? sampled->second : produce(first + offset, job);
+        },
+        [&](CaseRecord& record, size_t job) {
+          const double share = static_cast<double>(done++) / static_cast<double>(count);
+          progress.show(suite.fraction_done ? suite.fraction_done() : share, summary->total());
+          commit(record, job, true);
+        });
   }
   if (folder) folder->finish(*summary);
   fmt::print("{}", summary_text(*summary, options_.out));

@@ -10,7 +10,7 @@
 namespace opcert {
 
 Selection selection_of(const Options& options);
-std::vector<CaseId> chains_of(const Options& options);
+std::vector<CaseId> chains_of(const Options& options, const Selection& selection);
 Level level_of(const Options& options);
 inline uint64_t seed_of(const Options& options) { return options.seed.value_or(1); }
 
@@ -32,7 +32,8 @@ class Session {
     uint64_t size;
     // Gets the index in the whole run. A record without an id stands for no case, and nothing ends the run.
     Produce produce;
-    // Sees each record, with the summary of those before it, before it is written. Optional.
+    // Sees each record, with the summary of those before it, before it is written. It may clear the id.
+    // Optional.
     std::function<void(CaseRecord&, const Summary&, size_t job)> review;
     // For a run whose end is not its size. Optional.
     std::function<double()> fraction_done;
@@ -40,6 +41,8 @@ class Session {
     std::function<std::string()> outline;
     // Whether the reproducers in the output folder are among the cases, and so must stay.
     bool keeps_reproducers = false;
+    // Whether a port that crashes or hangs on all of a sample is spared the rest.
+    bool is_sampled_first = false;
   };
 
   // Runs the suite, and writes and prints the report.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "conformance/report/plain_text.h"
 #include "conformance/report/run_json.h"
-#include "conformance/report/terminal.h"
 #include "reference/values/errors.h"
 #include "reference/values/files.h"
 

@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "conformance/report/conclusion.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/terminal.h"
 #include "page_parts.h"

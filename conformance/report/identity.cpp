@@ -8,30 +8,44 @@
 
 #include <array>
 #include <fstream>
+#include <memory>
 
 #include "reference/values/errors.h"
 #include "reference/values/text.h"
 
 namespace opcert {
+namespace {
 
-std::string sha256_of_text(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
+class Sha256 {
+ public:
+  Sha256() { EVP_DigestInit(context_.get(), EVP_sha256()); }
+  Sha256& add(std::string_view bytes) {
+    EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+    return *this;
+  }
+  std::string text() {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    EVP_DigestFinal(context_.get(), digest.data(), nullptr);
+    return fmt::format("{:02x}", fmt::join(digest, ""));
+  }
+
+ private:
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+}  // namespace
+
+std::string sha256_of_text(std::string_view text) { return Sha256().add(text).text(); }
 
 std::string sha256_of_file(const std::filesystem::path& path) {
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  EVP_DigestInit(context.get(), EVP_sha256());
+  Sha256 digest;
   std::ifstream file(path, std::ios::binary);
   std::array<char, 1 << 16> block;
   while (file.read(block.data(), block.size()).gcount() > 0)
-    EVP_DigestUpdate(context.get(), block.data(), file.gcount());
+    digest.add({block.data(), static_cast<size_t>(file.gcount())});
   if (!file.eof())
     raise<InputError>("{}: cannot read it: {}", path.string(), std::generic_category().message(errno));
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  EVP_DigestFinal(context.get(), digest.data(), nullptr);
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return digest.text();
 }
 
 std::string machine_text() {

@@ -1,5 +1,6 @@
+#include "conformance/report/conclusion.h"
 #include "conformance/report/formats.h"
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 #include "reference/values/model.h"
 
 namespace opcert {

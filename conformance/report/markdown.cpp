@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "conformance/report/conclusion.h"
 #include "conformance/report/formats.h"
-#include "conformance/report/terminal.h"
 #include "reference/values/text.h"
 
 namespace opcert {
@@ -45,7 +45,7 @@ std::string findings_table(const Summary& summary) {
   for (const Finding& finding : summary.findings()) {
     const CaseRecord& first = finding.first;
     rows.push_back({std::string(severity_of_finding(first.outcome.verdict)),
-                    code_span(qualified_name(first.domain, first.op)), code_span(first.outcome.cause),
+                    code_span(operators_text(finding)), code_span(first.outcome.cause),
                     std::to_string(finding.cases), code_span(first.id), code_span(first.outcome.message)});
   }
   return markdown_table("Findings", {"Kind", "Operator", "Cause", "Cases", "First case", "Message"}, rows);

@@ -1,5 +1,6 @@
+#include "conformance/report/conclusion.h"
 #include "conformance/report/formats.h"
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 
 namespace opcert {
 namespace {
@@ -29,6 +30,7 @@ Json finding_json(const Finding& finding, const RunHeader& header) {
             {"message", first.outcome.message},
             {"replay", header.replay_command + " " + shell_word(first.id)},
             {"reproducers", Json::array()}};
+  set_if_any(json, "other_operators", finding.other_operators);
   set_if_any(json, "printed", first.outcome.printed);
   set_if_any(json, "waived_for", first.waived_for);
   if (finding.largest_map) {

@@ -2,15 +2,49 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "reference/values/errors.h"
 #include "reference/values/model.h"
 
 namespace opcert {
+namespace {
+
+const std::string& subject_name(const CaseRecord& record) {
+  return record.subject.empty() ? record.id : record.subject;
+}
+
+std::vector<Finding> joined_by_cause(const std::ranges::range auto& findings) {
+  std::vector<Finding> in_order(findings.begin(), findings.end());
+  std::ranges::sort(in_order, {}, [](const Finding& finding) {
+    return std::pair(!is_failure(finding.first.outcome.verdict), finding.first.index);
+  });
+  std::vector<Finding> joined;
+  for (const Finding& finding : in_order) {
+    const auto same = std::ranges::find_if(joined, [&](const Finding& known) {
+      const Outcome& own = finding.first.outcome;
+      return known.first.outcome.verdict == own.verdict && known.first.outcome.cause == own.cause;
+    });
+    if (same == joined.end()) {
+      joined.push_back(finding);
+      continue;
+    }
+    same->cases += finding.cases;
+    same->other_operators.insert(qualified_name(finding.first.domain, finding.first.op));
+    same->opsets.insert(finding.opsets.begin(), finding.opsets.end());
+    same->types.insert(finding.types.begin(), finding.types.end());
+    same->shared_attributes.clear();
+  }
+  return joined;
+}
+
+}  // namespace
 
 void Tally::add(const Outcome& outcome) {
   ++verdicts.at(static_cast<size_t>(outcome.verdict));
   if (outcome.verdict == Verdict::pass && outcome.valid) ++valid_passed;
+  if (outcome.verdict != Verdict::crash && outcome.verdict != Verdict::timeout && outcome.valid)
+    ++valid_answered;
   worst.include(outcome.worst);
 }
 
@@ -81,7 +115,7 @@ void Summary::add(const CaseRecord& record) {
 }
 
 void Summary::add_to_subject(const CaseRecord& record) {
-  const std::string& name = record.subject.empty() ? record.id : record.subject;
+  const std::string& name = subject_name(record);
   const auto [position, is_new] = subject_positions_.emplace(name, subjects_.size());
   if (is_new)
     subjects_.push_back({name, qualified_name(record.domain, record.op), record.type, record.same_nodes});
@@ -138,6 +172,7 @@ std::vector<std::pair<std::string, CellStatus>> Summary::shortfalls() const {
 }
 
 std::vector<Finding> Summary::findings() const {
+  if (total_.lost_every_worker()) return joined_by_cause(findings_ | std::views::values);
   std::map<FindingKey, Finding> merged = findings_;
   for (const auto& [key, departure] : findings_) {
     const auto wrong = merged.find({Weight::failure, std::get<1>(key), kWrongOutput});
@@ -156,6 +191,15 @@ std::vector<Finding> Summary::findings() const {
 const Finding* Summary::finding_like(const CaseRecord& record) const {
   const auto found = findings_.find(key_of(record));
   return found == findings_.end() ? nullptr : &found->second;
+}
+
+const Tally* Summary::tally_like(const CaseRecord& record) const {
+  if (record.version != 0) {
+    const auto cell = cells_.find({record.domain, record.op, record.version, record.type});
+    return cell == cells_.end() ? nullptr : &cell->second;
+  }
+  const auto position = subject_positions_.find(subject_name(record));
+  return position == subject_positions_.end() ? nullptr : &subjects_[position->second].tally;
 }
 
 }  // namespace opcert

@@ -11,9 +11,14 @@
 // Every report is made from a run's header and its case records, and from nothing else.
 namespace opcert {
 
+inline constexpr int64_t kHangsToGiveUp = 3;
+inline constexpr int64_t kCrashesToGiveUp = 16;
+
 struct Tally {
   std::array<int64_t, kVerdictCount> verdicts{};
   int64_t valid_passed = 0;
+  // Neither crashed nor hung.
+  int64_t valid_answered = 0;
   WorstError worst;
   // The first case that failed, or else the first that did not pass.
   struct Problem {
@@ -28,6 +33,14 @@ struct Tally {
   int64_t total() const;
   int64_t failed() const;
   int64_t skipped() const { return total() - failed() - count(Verdict::pass); }
+  bool lost_every_worker() const {
+    return count(Verdict::crash) + count(Verdict::timeout) > 0 && valid_answered == 0;
+  }
+  // Each further crash would cost a new worker and each hang the whole time limit, and the cell has failed.
+  bool is_given_up() const {
+    return count(Verdict::timeout) >= kHangsToGiveUp ||
+           (count(Verdict::crash) >= kCrashesToGiveUp && valid_passed == 0);
+  }
 };
 
 enum class CellStatus { certified, failed, waived, partial, unsupported, untested };
@@ -64,6 +77,8 @@ struct Finding {
   // Further cases that only depart from convention, most likely through the same bug.
   int64_t departures = 0;
   CaseRecord first;
+  // Only for a port that crashes or hangs on every case, which is one bug whatever the operator.
+  std::set<std::string> other_operators;
   std::vector<CaseRecord> shrunk;
   std::set<int64_t> opsets;
   std::set<std::string> types;
@@ -82,6 +97,8 @@ class Summary {
   void add(const CaseRecord& record);
   // Null if no case like this one has been added.
   const Finding* finding_like(const CaseRecord& record) const;
+  // Of its cell or subject. Null if it has none yet.
+  const Tally* tally_like(const CaseRecord& record) const;
 
   const RunHeader& header() const { return header_; }
   const Tally& total() const { return total_; }

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 
 namespace opcert {
 namespace {
@@ -51,7 +51,7 @@ TEST(ErrorMaps, ShowEachElementOfASmallTensorAndSharesOfALargeOne) {
             std::vector{"1" + std::string(46, '.') + "5"});
 }
 
-TEST(Terminal, QuotesWhatAShellWouldRead) {
+TEST(PlainText, QuotesWhatAShellWouldRead) {
   EXPECT_EQ(shell_word("Div-14-float"), "Div-14-float");
   EXPECT_EQ(shell_word("it's $(here)"), R"('it'\''s $(here)')");
   EXPECT_EQ(ranges_text({7, 8, 9, 13}), "7-9,13");

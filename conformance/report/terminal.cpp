@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "conformance/report/conclusion.h"
+#include "conformance/report/plain_text.h"
 #include "reference/values/text.h"
 
 namespace opcert {
@@ -36,9 +38,9 @@ std::string finding_text(const Finding& finding, const RunHeader& header, const 
     return fmt::format("  {:<9}{}\n", label, printable(text));
   };
 
-  std::string text = fmt::format("[{}] {}: {} ({})\n", severity_of_finding(shown.outcome.verdict),
-                                 printable(qualified_name(shown.domain, shown.op)),
-                                 printable(shown.outcome.cause), reach_text(finding));
+  std::string text =
+      fmt::format("[{}] {}: {} ({})\n", severity_of_finding(shown.outcome.verdict),
+                  printable(operators_text(finding)), printable(shown.outcome.cause), reach_text(finding));
   if (const std::string& rule = small ? small->rule : shown.outcome.rule; !rule.empty())
     text += line("rule", rule);
   if (finding.cases >= 5 && !finding.shared_attributes.empty()) {
@@ -129,14 +131,6 @@ std::string results_table(const Summary& summary) {
   return (summary.header().model.empty() ? operator_table(summary) : node_table(summary)) + "\n";
 }
 
-std::string_view subjects_title(const RunHeader& header) {
-  return !header.preload.empty() ? "Entries" : !header.model.empty() ? "Nodes" : "Chains";
-}
-
-std::string entries_text(int64_t count) {
-  return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
-}
-
 std::string waivers_text(const Summary& summary) {
   std::string text;
   for (size_t i = 0; i < summary.waiver_uses().size(); ++i) {
@@ -165,81 +159,6 @@ std::string shortfalls_text(const Summary& summary) {
 
 }  // namespace
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string run_text(const RunHeader& header) {
-  std::string text = header.command;
-  for (const auto& [name, value] :
-       {std::pair("model", header.model), std::pair("preload", header.preload),
-        std::pair("level", header.level), std::pair("seed", header.seed), std::pair("shard", header.shard),
-        std::pair("accuracy", header.accuracy)}) {
-    if (!value.empty()) text += fmt::format(", {} {}", name, value);
-  }
-  return header.strict ? text + ", strict" : text;
-}
-
-std::string totals_text(const Tally& total) {
-  return fmt::format("{} passed, {} failed, {} skipped", total.count(Verdict::pass), total.failed(),
-                     total.skipped());
-}
-
-std::vector<std::string> status_lines(const Summary& summary) {
-  std::map<CellStatus, int64_t> cells;
-  std::map<CellStatus, int64_t> subjects;
-  for (const auto& [cell, tally] : summary.cells()) ++cells[status_of(tally)];
-  for (const Subject& subject : summary.subjects())
-    subjects[status_of(subject.tally)] += 1 + std::ssize(subject.same_nodes);
-  std::vector<std::string> lines;
-  const auto add = [&](std::string_view title, const std::map<CellStatus, int64_t>& counts) {
-    std::string line;
-    for (const auto& [status, count] : counts)
-      line += fmt::format("{} {} {}", line.empty() ? ":" : ",", count, status);
-    if (!line.empty()) lines.push_back(std::string(title) + line);
-  };
-  if (summary.header().command != "run") add(subjects_title(summary.header()), subjects);
-  add("Cells", cells);
-  return lines;
-}
-
-std::string verdict_text(const Summary& summary) {
-  const RunHeader& header = summary.header();
-  const Tally& total = summary.total();
-  if (total.failed() > 0)
-    return fmt::format("Failed: {} of {} failed.", total.failed(), counted(total.total(), "case"));
-  if (const int64_t count = std::ssize(summary.shortfalls()); count > 0)
-    return fmt::format("Not certified: no case failed, but {} fell short.",
-                       !header.preload.empty()
-                           ? entries_text(count)
-                           : counted(count, header.model.empty() ? "claimed cell" : "distinct node"));
-  if (total.valid_passed == 0) return "Not certified: no valid case passed.";
-  const int64_t waived = total.count(Verdict::waived);
-  const std::string but_for =
-      waived > 0 ? fmt::format(", but for {}", counted(waived, "waived failure")) : "";
-  if (!header.shard.empty())
-    return fmt::format("One shard passed{}. Only the merged shards can certify.", but_for);
-  const bool is_narrowed = header.selection.contains("op") || header.selection.contains("opset") ||
-                           header.selection.contains("type");
-  const std::string_view selected = is_narrowed ? "selected " : "";
-  if (!header.model.empty()) return fmt::format("Certified: every {}node of the model{}.", selected, but_for);
-  if (!header.preload.empty()) {
-    return fmt::format(
-        "Certified{}: {}{} of the preload file. Only their shapes, types and attributes are certified, and "
-        "no operator as a whole.",
-        but_for, is_narrowed ? "the selected " : "", entries_text(std::ssize(summary.subjects())));
-  }
-  if (header.command != "certify" || summary.cells().empty())
-    return fmt::format("Passed: no case failed{}.", but_for);
-  if (!header.claims.empty())
-    return fmt::format("Certified: every {}cell of the claim, {} in all{}.", selected, summary.cells().size(),
-                       but_for);
-  const int64_t certified = std::ranges::count(summary.cells(), CellStatus::certified,
-                                               [](const auto& cell) { return status_of(cell.second); });
-  return fmt::format("Passed: no case failed{}. {} of {} are certified.", but_for, certified,
-                     counted(std::ssize(summary.cells()), "selected cell"));
-}
-
 std::string header_text(const RunHeader& header) {
   std::string text = printable(fmt::format("Port:    {} {}", header.port_name, header.port_version));
   if (!header.port_options.empty())
@@ -265,6 +184,7 @@ std::string summary_text(const Summary& summary, const std::filesystem::path& ou
   text += results_table(summary) + waivers_text(summary);
   for (const std::string& line : status_lines(summary)) text += line + "\n";
   text += shortfalls_text(summary);
+  if (const std::string why_few = giving_up_text(summary); !why_few.empty()) text += why_few + "\n";
   const Tally& total = summary.total();
   // opcert_add_certification() takes the first of these lines to mean that the test is skipped.
   const bool only_declined =
@@ -272,53 +192,6 @@ std::string summary_text(const Summary& summary, const std::filesystem::path& ou
   if (total.valid_passed == 0)
     text += only_declined ? "The port supports none of these cases.\n" : "No valid case passed.\n";
   return text + totals_text(total) + "\n";
-}
-
-std::string table_text(const std::vector<std::vector<std::string>>& rows,
-                       const std::set<size_t>& left_aligned) {
-  std::vector<size_t> widths(rows.at(0).size());
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      text += left_aligned.contains(i) ? fmt::format("{:<{}}  ", row[i], widths[i])
-                                       : fmt::format("{:>{}}  ", row[i], widths[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
-
-std::string indented(std::string_view text, std::string_view indent) {
-  std::string result;
-  for (const auto line : std::views::split(text, '\n')) {
-    if (!line.empty()) result += fmt::format("{}{}\n", indent, printable({line.begin(), line.end()}));
-  }
-  return result;
-}
-
-std::string ranges_text(const std::set<int64_t>& numbers) {
-  std::string text;
-  for (const int64_t number : numbers) {
-    if (!numbers.contains(number - 1)) {
-      text += fmt::format("{}{}", text.empty() ? "" : ",", number);
-    } else if (!numbers.contains(number + 1)) {
-      text += fmt::format("-{}", number);
-    }
-  }
-  return text;
-}
-
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view kSafe =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@";
-  if (!text.empty() && text.find_first_not_of(kSafe) == std::string_view::npos) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
 }
 
 }  // namespace opcert

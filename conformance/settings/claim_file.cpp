@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 #include "conformance/settings/json_field.h"
 
 namespace opcert {

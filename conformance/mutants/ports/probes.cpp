@@ -85,6 +85,8 @@ const DefineMutants<Kind::probe> kProbes({
     {"supports-nothing", "", [](Call&) { throw NoExpectation("not today"); }},
     {"refuses-everything", "", [](Call&) { throw InvalidModel("never"); }},
     {"crashes-on-everything", "", [](Call&) { std::raise(SIGSEGV); }},
+    {"hangs-on-everything", "", [](Call&) { pause(); }},
+    {"crashes-on-every-div", "Div", [](Call&) { std::raise(SIGSEGV); }},
     {"spoils-element-17", "Div", altering(spoil_element_17)},
     {"spoils-rare-quotients", "Div", altering(spoil_rare_quotients)},
     {"spoils-every-add", "", misreading(spoil_every_add)},

@@ -206,7 +206,8 @@ function findingFacts(finding) {
 // Its body is drawn when it is first opened, since a poor port has hundreds.
 function findingBlock(finding, position) {
   const reach = [counted(finding.cases + finding.departures, "case"), finding.opsets.length && `opset ${ranges(finding.opsets)}`];
-  const title = [element("strong", {}, `${nameOf(finding)}: ${finding.cause} `), element("span", { className: "faint" }, `${finding.severity}; ${reach.filter(Boolean).join("; ")}`)];
+  const others = finding.other_operators ? ` and ${counted(finding.other_operators.length, "more operator")}` : "";
+  const title = [element("strong", {}, `${nameOf(finding)}${others}: ${finding.cause} `), element("span", { className: "faint" }, `${finding.severity}; ${reach.filter(Boolean).join("; ")}`)];
   const block = element("details", { className: `finding ${finding.severity}` }, element("summary", {}, title));
   block.expand = () => {
     if (block.children.length === 1) block.append(findingFacts(finding));

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "conformance/report/formats.h"
+#include "conformance/report/plain_text.h"
 #include "conformance/report/speed/speed_text.h"
-#include "conformance/report/terminal.h"
 #include "page_parts.h"
 
 namespace opcert {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/report/terminal.h"
+#include "conformance/report/plain_text.h"
 #include "reference/values/text.h"
 
 namespace opcert {
