@@ -14,6 +14,7 @@ class Arithmetic {
   Arithmetic(const Profile& profile, ElementType type);
 
   ElementType type() const { return type_; }
+  bool is_half() const { return bits_of(type_) <= 16; }
   const FloatFormat& format() const { return *format_; }
   const FloatFormat& accumulator() const { return *accumulator_; }
   const FloatFormat& multiplier_inputs() const { return *multiplier_inputs_; }

@@ -33,14 +33,12 @@ Real true_value(Elementary function, Real x) {
   }
 }
 
-bool is_half(const Arithmetic& arithmetic) { return bits_of(arithmetic.type()) <= 16; }
-
 // Counts 0 times infinity as 0.
 Real weighted(Real size, Real weight) { return size == 0 ? 0 : size * weight; }
 
 // In epsilons, for an argument `x` and a result of size `r`.
 Real portable_error(const Arithmetic& arithmetic, Elementary function, Real x, Real r) {
-  const bool half = is_half(arithmetic);
+  const bool half = arithmetic.is_half();
   const Real epsilon = arithmetic.format().epsilon();
   switch (function) {
     case Elementary::sqrt:
@@ -74,7 +72,7 @@ Real tosa_error(const Arithmetic& arithmetic, Elementary function, Real size, Re
     case Elementary::cos:
       return (1 + size) * std::sqrt(epsilon);
     case Elementary::tanh:
-      return epsilon * weighted(r, 4 * ((is_half(arithmetic) ? 1 : 3) + 2 * size));
+      return epsilon * weighted(r, 4 * ((arithmetic.is_half() ? 1 : 3) + 2 * size));
     case Elementary::sigmoid:
       return 2 * epsilon * weighted(r, 1 + size);
     default:
@@ -83,7 +81,7 @@ Real tosa_error(const Arithmetic& arithmetic, Elementary function, Real size, Re
 }
 
 Real wgsl_error(const Arithmetic& arithmetic, Elementary function, Real size) {
-  const bool half = is_half(arithmetic);
+  const bool half = arithmetic.is_half();
   if (function == Elementary::sin || function == Elementary::cos)
     return size > kPi ? 2 : half ? 0x1p-7L : 0x1p-11L;
   // The quotient of two differences of exponentials.
@@ -178,7 +176,7 @@ Bounded power_at(const Arithmetic& arithmetic, Real base, Real exponent) {
   const Real logarithm = std::fabs(std::log(std::fabs(base)));
   const Real drift =
       std::fabs(exponent) * (portable_error(arithmetic, Elementary::log, base, logarithm) + 3 * logarithm);
-  const Real t = (drift + (is_half(arithmetic) ? 4 : 16)) * format.epsilon();
+  const Real t = (drift + (arithmetic.is_half() ? 4 : 16)) * format.epsilon();
   // The error is one of the logarithm, so it cannot change the sign.
   const Real low = std::max<Real>(r * std::exp(-t) - format.ulp(r), 0);
   const Real high = r + weighted(r, std::expm1(t)) + format.ulp(r);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/accuracy/error_terms.h"
+
 namespace opcert {
 
 void MeanOfSamples::add(const Sample& sample) {
@@ -42,11 +44,9 @@ Bounded MeanOfSamples::over(int64_t count) const {
     return Bounded::anything(mean);
   }
 
-  const auto lost_to_underflow = [&](const FloatFormat& format) {
-    return arithmetic_.may_flush() ? format.smallest_normal() : format.smallest_subnormal();
-  };
-  const Real underflow = roundings * lost_to_underflow(accumulator) +
-                         std::max(lost_to_underflow(arithmetic_.format()), lost_to_underflow(multiplier));
+  const Real underflow = roundings * lost_to_underflow(arithmetic_, accumulator) +
+                         std::max(lost_to_underflow(arithmetic_, arithmetic_.format()),
+                                  lost_to_underflow(arithmetic_, multiplier));
   const Real error = growth * size + total_.drift / divisor + underflow;
   if (!std::isfinite(error)) return Bounded::anything(mean);
   Bounded result = Bounded::around(mean, error + arithmetic_.format().ulp(mean));

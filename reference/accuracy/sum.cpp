@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/accuracy/error_terms.h"
+
 namespace opcert {
 namespace {
 
@@ -13,10 +15,6 @@ bool narrows(const Arithmetic& arithmetic) {
   // float16 has more digits than bfloat16, but less range.
   return multiplier.epsilon() > arithmetic.format().epsilon() ||
          multiplier.smallest_normal() > arithmetic.format().smallest_normal();
-}
-
-Real lost_to_underflow(const Arithmetic& arithmetic, const FloatFormat& format) {
-  return arithmetic.may_flush() ? format.smallest_normal() : format.smallest_subnormal();
 }
 
 // With zero, if a port may take it for zero.

@@ -22,8 +22,6 @@ Outputs map_numbers(const Node& node, const Inputs& in,
       map_each(x, x.type(), [&](const Bounded& element) { return formula(Number(arithmetic, element)); })};
 }
 
-bool is_half(const Arithmetic& arithmetic) { return bits_of(arithmetic.type()) <= 16; }
-
 Number clamped(const Number& x, Real lowest, Real highest) {
   return max(Number(x.arithmetic(), lowest), min(Number(x.arithmetic(), highest), x));
 }
@@ -66,7 +64,7 @@ Outputs prelu(const Node& node, const Inputs& in) {
 // The bound below zero is absolute, because exp(x) - 1 cancels.
 Number elu_of(const Number& x, Real alpha) {
   const FloatFormat& format = x.arithmetic().format();
-  const Real error = (is_half(x.arithmetic()) ? 3 : 5) * format.epsilon() * std::fabs(alpha);
+  const Real error = (x.arithmetic().is_half() ? 3 : 5) * format.epsilon() * std::fabs(alpha);
   const Bounded below_zero = range_between_turns(x, {}, [&](Real point) {
     const Real result = alpha * std::expm1(std::min<Real>(point, 0));
     return Bounded::around(result, error + format.ulp(result));
@@ -110,7 +108,7 @@ Bounded gelu_at(const Arithmetic& arithmetic, Real x, bool by_tanh) {
   const Real result = by_tanh ? x / (1 + std::exp(-2 * kGeluSlope * (x + kGeluCubic * x * x * x)))
                               : x / 2 * std::erfc(-x / std::numbers::sqrt2_v<Real>);
   if (x != kInfinity && std::fabs(x) > format.largest() / 2) return Bounded::anything(result);
-  const bool half = is_half(arithmetic);
+  const bool half = arithmetic.is_half();
   // 2^-24 lets a port keep its constants in float.
   const Real share =
       by_tanh ? (half ? 6 : 52) * format.epsilon() + 0x1p-24L : (half ? 4 : 12) * format.epsilon();

@@ -1,4 +1,5 @@
-#include "reference/ops/reduction/totals.h"
+#include "reference/accuracy/error_terms.h"
+#include "reference/engine/operator.h"
 
 namespace opcert::linear_algebra {
 namespace {
@@ -53,7 +54,7 @@ Elimination eliminate(Matrix matrix) {
 Bounded by_columns(const Arithmetic& arithmetic, const Matrix& matrix, const Matrix& doubts) {
   const Elimination elimination = eliminate(matrix);
   const auto n = static_cast<Real>(matrix.size());
-  const Real epsilon = reduction::coarsest_epsilon(arithmetic);
+  const Real epsilon = coarsest_epsilon(arithmetic);
   Real volume = 1;
   Real volume_in_doubt = 1;
   Real reach = elimination.growth;
@@ -63,12 +64,12 @@ Bounded by_columns(const Arithmetic& arithmetic, const Matrix& matrix, const Mat
     volume_in_doubt *= length + column_length(doubts, column);
     reach *= std::max<Real>(length, 1);
   }
-  Real error = volume_in_doubt - volume +
-               volume_in_doubt * reduction::error_growth(n * (n + 1) * elimination.growth, epsilon);
+  Real error =
+      volume_in_doubt - volume + volume_in_doubt * error_growth(n * (n + 1) * elimination.growth, epsilon);
   // numpy adds up the logarithms of the pivots.
   error += std::fabs(elimination.determinant) * elimination.logarithms * epsilon;
-  error += n * n * reduction::underflow_loss(arithmetic) * reach;
-  if (!std::isfinite(error) || 2 * reach > reduction::overflow_threshold(arithmetic))
+  error += n * n * underflow_loss(arithmetic) * reach;
+  if (!std::isfinite(error) || 2 * reach > overflow_threshold(arithmetic))
     return Bounded::anything(elimination.determinant);
   Bounded result = Bounded::around(elimination.determinant, error);
   result.term_size = static_cast<double>(volume);

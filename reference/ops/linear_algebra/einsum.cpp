@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "reference/accuracy/error_terms.h"
 #include "reference/ops/reduction/lanes.h"
 #include "reference/ops/reduction/totals.h"
 
@@ -165,12 +166,12 @@ class Stages {
   Bounded allow_for(const Bounded& result, Real size) const {
     if (!system_.floats) return result;
     const Arithmetic& arithmetic = *system_.floats;
-    if (2 * reach_ > reduction::overflow_threshold(arithmetic)) return Bounded::anything(result.value);
-    const Real epsilon = reduction::coarsest_epsilon(arithmetic);
+    if (2 * reach_ > overflow_threshold(arithmetic)) return Bounded::anything(result.value);
+    const Real epsilon = coarsest_epsilon(arithmetic);
     if (result.is_point() && size * epsilon <= 2 * step_ && step_ >= arithmetic.format().smallest_normal())
       return result;
-    return arithmetic.finish(reduction::widened_by(
-        result, count_ * (epsilon * size + reduction::underflow_loss(arithmetic) * reach_)));
+    return arithmetic.finish(
+        widened_by(result, count_ * (epsilon * size + underflow_loss(arithmetic) * reach_)));
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 #include "reference/ops/common/axes.h"
 #include "reference/ops/linear_algebra/matrix_product.h"
@@ -50,11 +51,10 @@ void allow_scaling_first(std::vector<Bounded>& matrix, Real alpha, const Arithme
   for (Bounded& x : matrix) {
     if (!x.is_finite()) continue;
     const Real scaled = x.magnitude() * std::fabs(alpha);
-    if (scaled > reduction::overflow_threshold(arithmetic)) {
+    if (scaled > overflow_threshold(arithmetic)) {
       x = Bounded::anything(x.value);
     } else if (scaled < arithmetic.format().smallest_normal()) {
-      x = reduction::widened_by(
-          x, std::min(x.magnitude(), reduction::underflow_loss(arithmetic) / std::fabs(alpha)));
+      x = widened_by(x, std::min(x.magnitude(), underflow_loss(arithmetic) / std::fabs(alpha)));
     }
   }
 }
@@ -77,7 +77,7 @@ Bounded scale_and_add(const Arithmetic& arithmetic, Sum products, Real alpha, co
   products.add_bias(divided_without_rounding(bias, alpha));
   const Bounded y = products.times(alpha);
   if (!y.is_finite()) return y;
-  return reduction::widened_by(y, std::fabs(arithmetic.format().round(alpha) / alpha - 1) * y.term_size);
+  return widened_by(y, std::fabs(arithmetic.format().round(alpha) / alpha - 1) * y.term_size);
 }
 
 Bounded scale_and_add(const NumberSystem& integers, const Bounded& products, Real alpha, const Bounded& c,

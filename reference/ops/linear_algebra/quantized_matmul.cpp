@@ -1,7 +1,8 @@
+#include "reference/accuracy/error_terms.h"
+#include "reference/engine/operator.h"
 #include "reference/ops/common/axes.h"
 #include "reference/ops/common/quantize.h"
 #include "reference/ops/linear_algebra/matrix_product.h"
-#include "reference/ops/reduction/totals.h"
 
 // MatMulInteger and QLinearMatMul.
 namespace opcert::linear_algebra {
@@ -94,7 +95,7 @@ Number requantized(const DotProduct& sum, int64_t depth, const Number& a_scale, 
                    const Number& y_scale, const Arithmetic& single) {
   const bool exact =
       is_power_of_two(a_scale.value()) && is_power_of_two(b_scale.value()) && sum.size <= 0x1p24L * sum.step;
-  const Real error = exact ? 0 : reduction::error_growth(depth + 2, single.format().epsilon()) * sum.size;
+  const Real error = exact ? 0 : error_growth(depth + 2, single.format().epsilon()) * sum.size;
   const Number total(single, Bounded::around(sum.value, error));
   const Number multiplier(single, a_scale * b_scale / y_scale);
   return (total * multiplier).as(y_scale.arithmetic());

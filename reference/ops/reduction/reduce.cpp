@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 #include "reference/ops/common/axes.h"
 #include "reference/ops/reduction/lanes.h"

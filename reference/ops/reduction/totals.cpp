@@ -1,5 +1,6 @@
 #include "reference/ops/reduction/totals.h"
 
+#include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 
 namespace opcert::reduction {
@@ -17,33 +18,6 @@ Bounded size_of(const Bounded& x) {
           .low = std::max<Real>({x.low, -x.high, 0}),
           .high = x.magnitude(),
           .may_be_nan = x.may_be_nan};
-}
-
-Real error_growth(Real roundings, Real epsilon) {
-  return std::expm1(static_cast<double>(roundings) * std::log1p(static_cast<double>(epsilon)));
-}
-
-Real underflow_loss(const Arithmetic& arithmetic) {
-  const auto loss = [&](const FloatFormat& format) {
-    return arithmetic.may_flush() ? format.smallest_normal() : format.smallest_subnormal();
-  };
-  return std::max(loss(arithmetic.format()), loss(arithmetic.accumulator()));
-}
-
-Real coarsest_epsilon(const Arithmetic& arithmetic) {
-  return std::max({arithmetic.format().epsilon(), arithmetic.accumulator().epsilon(),
-                   arithmetic.multiplier_inputs().epsilon()});
-}
-
-Real overflow_threshold(const Arithmetic& arithmetic) {
-  return std::min({arithmetic.format().largest(), arithmetic.accumulator().largest(),
-                   arithmetic.multiplier_inputs().largest()});
-}
-
-Bounded widened_by(Bounded range, Real error) {
-  if (std::isfinite(range.low)) range.low -= error;
-  if (std::isfinite(range.high)) range.high += error;
-  return range;
 }
 
 Total::Total(const NumberSystem& system) : system_(&system) {

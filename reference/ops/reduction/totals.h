@@ -25,17 +25,6 @@ struct NumberSystem {
 // The least that the size of `x` may be, and the most.
 Bounded size_of(const Bounded& x);
 
-// The relative error after so many roundings.
-Real error_growth(Real roundings, Real epsilon);
-// The most that one result loses by being too small for the type or the accumulator.
-Real underflow_loss(const Arithmetic& arithmetic);
-// For algorithms that keep partial results in the type, the accumulator and the multiplier alike.
-Real coarsest_epsilon(const Arithmetic& arithmetic);
-Real overflow_threshold(const Arithmetic& arithmetic);
-
-// `range` with more error at both ends.
-Bounded widened_by(Bounded range, Real error);
-
 // Integers are exact, and open if some order overflows.
 class Total {
  public:

@@ -1,3 +1,4 @@
+#include "reference/accuracy/error_terms.h"
 #include "reference/ops/common/axes.h"
 #include "reference/ops/reduction/lanes.h"
 #include "reference/ops/reduction/totals.h"
@@ -70,16 +71,15 @@ class Transform {
     const auto n = static_cast<Real>(length_);
     const Real norm = std::sqrt(n * squares);
     // Bluestein's convolution is up to four times as long, and may be scaled down only at its end.
-    if (4 * n * norm > reduction::overflow_threshold(arithmetic_)) return Bounded::anything(0);
+    if (4 * n * norm > overflow_threshold(arithmetic_)) return Bounded::anything(0);
 
-    const Real epsilon = reduction::coarsest_epsilon(arithmetic_);
-    const Real direct =
-        (reduction::error_growth(n + 2, arithmetic_.accumulator().epsilon()) + 2 * epsilon) * magnitudes;
-    const Real fast = reduction::error_growth(4 + 2 * std::log2(n), epsilon) * norm;
+    const Real epsilon = coarsest_epsilon(arithmetic_);
+    const Real direct = (error_growth(n + 2, arithmetic_.accumulator().epsilon()) + 2 * epsilon) * magnitudes;
+    const Real fast = error_growth(4 + 2 * std::log2(n), epsilon) * norm;
     // Portable sines and cosines of the formula's own angles, in float at least.
     const Real twiddles = (8 + 2 * kTau * n) * std::min(arithmetic_.format().epsilon(), 0x1p-23L) * norm;
     const Real error =
-        (std::max(direct, fast) + twiddles + doubt) * scale_ + 4 * n * reduction::underflow_loss(arithmetic_);
+        (std::max(direct, fast) + twiddles + doubt) * scale_ + 4 * n * underflow_loss(arithmetic_);
     return {.low = -error, .high = error, .term_size = static_cast<double>(norm * scale_)};
   }
 
