@@ -3,14 +3,13 @@
 
 #include "conformance/mutants/ports/mutant.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 
 // The Reduce operators, ArgMax, ArgMin, TopK and CumSum.
 namespace opcert::mutants {
 namespace {
 
 using enum ElementType;
-using reduction::Lanes;
 using Lane = std::span<const Real>;
 using Kernel = std::function<Real(Lane, ElementType)>;
 

@@ -5,7 +5,7 @@
 
 #include "conformance/mutants/ports/mutant.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 
 // DFT, STFT and the windows.
 namespace opcert::mutants {
@@ -80,8 +80,8 @@ Run by_bluestein(std::optional<ElementType> twiddles = {}) {
         find_operand(call, 1) != nullptr ? operand(call, 1).integers()[0] : input.dim(axis);
     const int64_t parts = input.shape().back();
     const Bluestein bluestein(float_format(input.type()), float_format(twiddles.value_or(input.type())));
-    const reduction::Lanes from(input.shape(), {axis, input.rank() - 1});
-    const reduction::Lanes to(output.tensor.shape(), {axis, input.rank() - 1});
+    const Lanes from(input.shape(), {axis, input.rank() - 1});
+    const Lanes to(output.tensor.shape(), {axis, input.rank() - 1});
     for (int64_t lane = 0; lane < from.count(); ++lane) {
       Signal x(length);
       for (int64_t i = 0; i < std::min(from.length(), length * parts); ++i)

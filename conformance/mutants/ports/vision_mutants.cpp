@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "conformance/mutants/ports/mutant.h"
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 
 // The vision operators. Most of Divide's mutants are beside Div's.
 namespace opcert::mutants::vision {
@@ -59,7 +59,7 @@ void convert_rounding(Call& call, Value& output) {
 Run sorting_by(const std::function<Real(Real)>& key, bool reverses_ties) {
   return altering([=](Call& call, Value& output) {
     const Tensor& x = operand(call, 0);
-    const reduction::Lanes lanes(x.shape(), {attribute<int64_t>(call, "axis", 0)});
+    const Lanes lanes(x.shape(), {attribute<int64_t>(call, "axis", 0)});
     const Real sign = attribute<int64_t>(call, "descending", 0) == 1 ? -1 : 1;
     for (int64_t lane = 0; lane < lanes.count(); ++lane) {
       Integers order(lanes.length());
@@ -79,7 +79,7 @@ Run sorting_by(const std::function<Real(Real)>& key, bool reverses_ties) {
 // Looks each sorted value up again, and so finds the first of equal ones every time.
 void repeat_first_of_ties(Call& call, Value& output) {
   const Tensor& x = operand(call, 0);
-  const reduction::Lanes lanes(x.shape(), {attribute<int64_t>(call, "axis", 0)});
+  const Lanes lanes(x.shape(), {attribute<int64_t>(call, "axis", 0)});
   for (int64_t lane = 0; lane < lanes.count(); ++lane) {
     const auto value = [&](Integer index) { return x.real(lanes.offset(lane, static_cast<int64_t>(index))); };
     for (int64_t place = 1; place < lanes.length(); ++place) {
@@ -96,7 +96,7 @@ Run averaging_bytes(const std::function<Real(int64_t sum, int64_t count)>& mean)
     const Tensor& x = operand(call, 0);
     const int64_t axis =
         (x.rank() == 4 ? 1 : 0) + (attribute<std::string>(call, "dim", "") == "width" ? 1 : 0);
-    const reduction::Lanes lanes(x.shape(), {axis});
+    const Lanes lanes(x.shape(), {axis});
     for (int64_t lane = 0; lane < lanes.count(); ++lane) {
       int64_t sum = 0;
       for (int64_t i = 0; i < lanes.length(); ++i)

@@ -3,7 +3,7 @@
 #include "reference/accuracy/functions.h"
 #include "reference/accuracy/number.h"
 #include "reference/ops/common/elementwise.h"
-#include "reference/ops/logic/interval_order.h"
+#include "reference/ops/common/interval_order.h"
 
 // Sigmoid, Softplus and Tanh are with the other elementary functions, in math/unary_functions.cpp.
 namespace opcert {

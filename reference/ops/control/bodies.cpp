@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "reference/ops/common/axes.h"
-#include "reference/ops/shape/concatenate.h"
+#include "reference/ops/common/concatenate.h"
 
 namespace opcert {
 namespace {

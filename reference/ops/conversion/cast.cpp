@@ -1,6 +1,6 @@
+#include "reference/ops/common/objection.h"
 #include "reference/ops/conversion/narrow_floats.h"
 #include "reference/ops/conversion/numerals.h"
-#include "reference/ops/conversion/objection.h"
 #include "reference/values/text.h"
 
 // Cast, CastLike and BitCast.

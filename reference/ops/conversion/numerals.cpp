@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "reference/ops/conversion/objection.h"
+#include "reference/ops/common/objection.h"
 
 namespace opcert {
 namespace {

@@ -1,7 +1,7 @@
 #include "reference/ops/common/axes.h"
+#include "reference/ops/common/objection.h"
 #include "reference/ops/common/quantize.h"
 #include "reference/ops/conversion/narrow_floats.h"
-#include "reference/ops/conversion/objection.h"
 
 // QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear.
 namespace opcert {

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "reference/ops/common/rearrange.h"
 #include "reference/ops/indexing/addressing.h"
-#include "reference/ops/shape/rearrange.h"
 
 // Operators that pick elements by index or by mask.
 namespace opcert {

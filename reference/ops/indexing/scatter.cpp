@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "reference/ops/common/rearrange.h"
 #include "reference/ops/indexing/addressing.h"
 #include "reference/ops/indexing/scatter_reduction.h"
-#include "reference/ops/shape/rearrange.h"
 
 // Operators that write updates into a copy of their data.
 namespace opcert {

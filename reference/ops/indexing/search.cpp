@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators whose output shape depends on the values of the data.
 namespace opcert {

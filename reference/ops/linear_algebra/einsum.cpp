@@ -1,13 +1,11 @@
 #include <ranges>
 
 #include "reference/accuracy/error_terms.h"
-#include "reference/ops/reduction/lanes.h"
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/lanes.h"
+#include "reference/ops/common/totals.h"
 
 namespace opcert::linear_algebra {
 namespace {
-
-using reduction::NumberSystem;
 
 // One for each axis: a letter, or the axis's position within the ellipsis. Those sort before every letter.
 using Labels = std::vector<int>;
@@ -115,14 +113,14 @@ Shape shape_of(const Labels& labels, const Equation& equation) {
 // How far each combination of the indices `varied` moves within an operand.
 std::vector<int64_t> offsets_in(const Shape& shape, const Labels& own, const Labels& varied,
                                 const Equation& equation) {
-  const std::vector<int64_t> own_strides = reduction::row_major_strides(shape);
+  const std::vector<int64_t> own_strides = row_major_strides(shape);
   std::vector<int64_t> strides(varied.size());
   for (size_t i = 0; i < varied.size(); ++i) {
     for (size_t axis = 0; axis < own.size(); ++axis) {
       if (own[axis] == varied[i] && shape[axis] > 1) strides[i] += own_strides[axis];
     }
   }
-  return reduction::strided_offsets(shape_of(varied, equation), strides);
+  return strided_offsets(shape_of(varied, equation), strides);
 }
 
 struct Operand {
@@ -184,7 +182,7 @@ class Stages {
 
 Bounded contract(const NumberSystem& system, const std::vector<Operand>& operands, int64_t output,
                  const std::optional<Stages>& stages) {
-  reduction::Total total(system);
+  Total total(system);
   Real size = 0;
   for (int64_t term = 0; term < std::ssize(operands[0].by_term); ++term) {
     Bounded leading = operands[0].at(output, term);

@@ -1,15 +1,13 @@
 #include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 #include "reference/ops/common/axes.h"
+#include "reference/ops/common/totals.h"
 #include "reference/ops/linear_algebra/matrix_product.h"
-#include "reference/ops/reduction/totals.h"
 
 // MatMul and Gemm.
 namespace opcert::linear_algebra {
 namespace {
 
-using reduction::NumberSystem;
-using reduction::Total;
 using Dot = MatrixProduct::Dot;
 
 struct Factors {

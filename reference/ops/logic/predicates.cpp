@@ -1,5 +1,5 @@
 #include "reference/ops/common/elementwise.h"
-#include "reference/ops/logic/interval_order.h"
+#include "reference/ops/common/interval_order.h"
 
 namespace opcert {
 namespace {

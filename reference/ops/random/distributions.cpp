@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "reference/ops/conversion/objection.h"
+#include "reference/ops/common/objection.h"
 #include "reference/ops/random/draws.h"
 
 // RandomNormal, RandomUniform, their Like forms, Bernoulli and Multinomial.

@@ -1,5 +1,5 @@
 #include "reference/accuracy/number.h"
-#include "reference/ops/conversion/objection.h"
+#include "reference/ops/common/objection.h"
 #include "reference/ops/random/draws.h"
 
 namespace opcert {

@@ -1,6 +1,6 @@
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/lanes.h"
+#include "reference/ops/common/totals.h"
 
 namespace opcert::reduction {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/totals.h"
 
 namespace opcert::reduction {
 

@@ -3,7 +3,7 @@
 #include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 #include "reference/ops/reduction/ranking.h"
 
 namespace opcert::reduction {
@@ -36,14 +36,14 @@ Bounded sum(const Node&, const NumberSystem& system, const Lane& lane) {
 
 Bounded l1(const Node&, const NumberSystem& system, const Lane& lane) {
   Total total(system);
-  for (const Bounded& x : lane) total.add(size_of(x));
+  for (const Bounded& x : lane) total.add(magnitudes_of(x));
   return total.result();
 }
 
 // The function body rounds each square to the type, whatever the accumulator is.
 Bounded sum_square(const Node&, const NumberSystem& system, const Lane& lane) {
   Total total(system);
-  for (const Bounded& x : lane) total.add(system.multiply(size_of(x), size_of(x)));
+  for (const Bounded& x : lane) total.add(system.multiply(magnitudes_of(x), magnitudes_of(x)));
   return total.result();
 }
 

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 #include "reference/ops/reduction/ranking.h"
 #include "reference/values/text.h"
 

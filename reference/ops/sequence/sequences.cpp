@@ -1,6 +1,6 @@
 #include "reference/engine/operator.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/shape/concatenate.h"
+#include "reference/ops/common/concatenate.h"
 
 namespace opcert {
 namespace {

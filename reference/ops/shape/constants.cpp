@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators that write constants: everywhere, or on one side of a diagonal.
 namespace opcert {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "reference/ops/shape/concatenate.h"
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/concatenate.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators that join tensors, or cut pieces from one.
 namespace opcert {

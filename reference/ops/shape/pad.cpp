@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 namespace opcert {
 namespace {

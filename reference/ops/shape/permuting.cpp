@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators that reorder or repeat the elements of one tensor.
 namespace opcert {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "reference/accuracy/number.h"
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 namespace opcert {
 namespace {

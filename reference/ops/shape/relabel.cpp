@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators that change or report a shape, and leave the elements alone.
 namespace opcert {

@@ -1,7 +1,7 @@
 #include "reference/accuracy/error_terms.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/lanes.h"
+#include "reference/ops/common/totals.h"
 #include "reference/ops/signal/scalars.h"
 
 // DFT and STFT.
@@ -130,7 +130,7 @@ int64_t dft_axis(const Node& node, const Inputs& in) {
   return axis;
 }
 
-reduction::Lanes lanes_of_samples(const Shape& shape, int64_t axis) {
+Lanes lanes_of_samples(const Shape& shape, int64_t axis) {
   return {Shape(shape.begin(), shape.end() - 1), {axis}};
 }
 
@@ -155,8 +155,8 @@ Outputs dft(const Node& node, const Inputs& in) {
   if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
   const Transform transform(node.arithmetic(input.type()), length, inverse);
-  const reduction::Lanes from = lanes_of_samples(input.shape(), axis);
-  const reduction::Lanes to = lanes_of_samples(shape, axis);
+  const Lanes from = lanes_of_samples(input.shape(), axis);
+  const Lanes to = lanes_of_samples(shape, axis);
   for (int64_t lane = 0; lane < to.count(); ++lane) {
     Signal signal(length);
     for (int64_t n = 0; n < std::min(length, from.length()); ++n)
@@ -197,7 +197,7 @@ Outputs stft(const Node& node, const Inputs& in) {
   Expected output(signal.type(), {signal.dim(0), frames, bins, 2});
   if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
-  const reduction::NumberSystem system(node, signal.type());
+  const NumberSystem system(node, signal.type());
   const Transform transform(node.arithmetic(signal.type()), length, false);
   for (int64_t frame = 0; frame < signal.dim(0) * frames; ++frame) {
     Signal samples(length);

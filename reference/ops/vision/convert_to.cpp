@@ -1,4 +1,4 @@
-#include "reference/ops/logic/interval_order.h"
+#include "reference/ops/common/interval_order.h"
 #include "reference/ops/vision/definition.h"
 
 namespace opcert::vision {

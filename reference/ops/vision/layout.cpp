@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "reference/ops/shape/concatenate.h"
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/concatenate.h"
+#include "reference/ops/common/rearrange.h"
 #include "reference/ops/vision/definition.h"
 
 // Operators that move elements.

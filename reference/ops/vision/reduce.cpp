@@ -1,6 +1,6 @@
-#include "reference/ops/logic/interval_order.h"
-#include "reference/ops/reduction/lanes.h"
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/interval_order.h"
+#include "reference/ops/common/lanes.h"
+#include "reference/ops/common/totals.h"
 #include "reference/ops/vision/definition.h"
 
 namespace opcert::vision {
@@ -9,8 +9,8 @@ namespace {
 using Lane = std::vector<Bounded>;
 
 Bounded sum_of(const Node& node, ElementType type, const Lane& lane) {
-  const reduction::NumberSystem system(node, type);
-  reduction::Total total(system);
+  const NumberSystem system(node, type);
+  Total total(system);
   for (const Bounded& x : lane) total.add(x);
   return total.result();
 }
@@ -52,8 +52,8 @@ Outputs reduce_image(const Node& node, const Inputs& in) {
                        : operation == "mean" ? mean_of
                        : operation == "max"  ? extreme_of<&PortOrder::larger>
                                              : extreme_of<&PortOrder::smaller>;
-  const reduction::Lanes lanes(image.shape(), {axis});
-  Expected result(image.type(), reduction::reduced_shape(image.shape(), {axis}, false));
+  const Lanes lanes(image.shape(), {axis});
+  Expected result(image.type(), reduced_shape(image.shape(), {axis}, false));
   for (int64_t i = 0; i < lanes.count(); ++i) {
     const Lane lane = lanes.numbers(image, i);
     result.set(i, formula(node, image.type(), lane));

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 #include "reference/ops/vision/definition.h"
 
 // Sort and SortIdx. Nothing is said of where a NaN goes, or of the order of equal values.
@@ -14,11 +14,9 @@ constexpr Rule kIndicesInOrder{
 // What each element of a lane may compare as, negated if the largest comes first.
 using Keys = std::vector<Bounded>;
 
-reduction::Lanes sorted_lanes(const Node& node, const Expected& x) {
-  return {x.shape(), {node.flag("axis") ? 1 : 0}};
-}
+Lanes sorted_lanes(const Node& node, const Expected& x) { return {x.shape(), {node.flag("axis") ? 1 : 0}}; }
 
-Keys keys_of(const Node& node, const Expected& x, const reduction::Lanes& lanes, int64_t lane) {
+Keys keys_of(const Node& node, const Expected& x, const Lanes& lanes, int64_t lane) {
   Keys keys = lanes.numbers(x, lane);
   if (node.flag("descending")) std::ranges::transform(keys, keys.begin(), &Bounded::negated);
   if (!is_float(x.type()) || !node.arithmetic(x.type()).may_flush()) return keys;
@@ -60,7 +58,7 @@ Keys sorted_keys(const Keys& keys) {
 
 Outputs sort_values(const Node& node, const Inputs& in) {
   const Expected& x = in.tensor(0);
-  const reduction::Lanes lanes = sorted_lanes(node, x);
+  const Lanes lanes = sorted_lanes(node, x);
   const bool descending = node.flag("descending");
   Expected result(x.type(), x.shape());
   for (int64_t lane = 0; lane < lanes.count(); ++lane) {
@@ -97,7 +95,7 @@ std::optional<Objection> inspect_lane(const Keys& keys, const std::vector<int64_
   return std::nullopt;
 }
 
-OutputCheck order_check(const reduction::Lanes& lanes, std::vector<Keys> all_keys) {
+OutputCheck order_check(const Lanes& lanes, std::vector<Keys> all_keys) {
   const bool conclusive = 2 * std::ranges::count_if(all_keys, may_hold_nan) <= lanes.count();
   auto inspect = [lanes, keys = std::move(all_keys)](
                      const std::vector<const Tensor*>& given) -> std::optional<Objection> {
@@ -118,7 +116,7 @@ OutputCheck order_check(const reduction::Lanes& lanes, std::vector<Keys> all_key
 
 Outputs sort_indices(const Node& node, const Inputs& in) {
   const Expected& x = in.tensor(0);
-  const reduction::Lanes lanes = sorted_lanes(node, x);
+  const Lanes lanes = sorted_lanes(node, x);
   Expected result(ElementType::int32, x.shape());
   std::vector<Keys> all_keys;
   for (int64_t lane = 0; lane < lanes.count(); ++lane) {

@@ -1,4 +1,4 @@
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "reference/accuracy/expected.h"
 
-namespace opcert::reduction {
+namespace opcert {
 
 // Where each index of `shape` lies, in row-major order, if a step along each axis moves by its stride.
 std::vector<int64_t> strided_offsets(const Shape& shape, const std::vector<int64_t>& strides);
@@ -27,4 +27,4 @@ class Lanes {
 // With one element for each lane.
 Shape reduced_shape(const Shape& shape, const std::vector<int64_t>& axes, bool keepdims);
 
-}  // namespace opcert::reduction
+}  // namespace opcert

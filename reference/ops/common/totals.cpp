@@ -1,9 +1,9 @@
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/totals.h"
 
 #include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 
-namespace opcert::reduction {
+namespace opcert {
 
 Bounded NumberSystem::multiply(const Bounded& a, const Bounded& b) const {
   if (floats) return Number(*floats, a) * Number(*floats, b);
@@ -12,7 +12,7 @@ Bounded NumberSystem::multiply(const Bounded& a, const Bounded& b) const {
   return {.value = a.value * b.value, .low = low, .high = high};
 }
 
-Bounded size_of(const Bounded& x) {
+Bounded magnitudes_of(const Bounded& x) {
   if (!x.has_numbers()) return x;
   return {.value = std::fabs(x.value),
           .low = std::max<Real>({x.low, -x.high, 0}),
@@ -57,7 +57,7 @@ void Product::multiply(const Bounded& factor) {
     (!factor.has_numbers() ? has_nan_ : factor.is_point() ? has_infinity_ : in_doubt_) = true;
     return;
   }
-  const Bounded size = size_of(factor);
+  const Bounded size = magnitudes_of(factor);
   least_ *= size.low;
   most_ *= size.high;
   if (size.high == 0) return;
@@ -99,4 +99,4 @@ Bounded Product::result() const {
   return largest_partial_ <= highest_of(system_->type) ? unrounded() : Bounded::anything(value_);
 }
 
-}  // namespace opcert::reduction
+}  // namespace opcert

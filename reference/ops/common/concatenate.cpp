@@ -1,4 +1,4 @@
-#include "reference/ops/shape/concatenate.h"
+#include "reference/ops/common/concatenate.h"
 
 #include "reference/ops/common/axes.h"
 #include "reference/values/errors.h"

@@ -6,7 +6,7 @@
 #include "reference/engine/operator.h"
 
 // Running sums and products of floats or integers, bounded for any order of their operands.
-namespace opcert::reduction {
+namespace opcert {
 
 // How a port computes in one type. It has to outlive what is built on it.
 struct NumberSystem {
@@ -23,7 +23,7 @@ struct NumberSystem {
 };
 
 // The least that the size of `x` may be, and the most.
-Bounded size_of(const Bounded& x);
+Bounded magnitudes_of(const Bounded& x);
 
 // Integers are exact, and open if some order overflows.
 class Total {
@@ -70,4 +70,4 @@ class Product {
   bool in_doubt_ = false;
 };
 
-}  // namespace opcert::reduction
+}  // namespace opcert

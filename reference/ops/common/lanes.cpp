@@ -1,8 +1,8 @@
-#include "reference/ops/reduction/lanes.h"
+#include "reference/ops/common/lanes.h"
 
 #include <numeric>
 
-namespace opcert::reduction {
+namespace opcert {
 
 std::vector<int64_t> strided_offsets(const Shape& shape, const std::vector<int64_t>& strides) {
   check_element_count(element_count(shape));
@@ -48,4 +48,4 @@ Shape reduced_shape(const Shape& shape, const std::vector<int64_t>& axes, bool k
   return reduced;
 }
 
-}  // namespace opcert::reduction
+}  // namespace opcert
