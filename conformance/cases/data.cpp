@@ -92,7 +92,7 @@ std::string string_value(Fill fill, int64_t position, Random& random) {
 }  // namespace
 
 Tensor make_tensor(ElementType type, const Shape& shape, Fill fill, uint64_t seed) {
-  if (class_of(type) == TypeClass::complex) {
+  if (is_complex(type)) {
     const ElementType part = type == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
     return Tensor::unpack(type, shape, make_tensor(part, {2 * element_count(shape)}, fill, seed).pack());
   }

@@ -135,7 +135,7 @@ class ElementJudge {
     }
     if (same_element(type_, raw, actual_.raw(i))) return true;
     if (criterion_.kind != Criterion::Kind::tolerance) return false;
-    if (class_of(type_) == TypeClass::complex) return complex_within_tolerance(raw, actual_.raw(i));
+    if (is_complex(type_)) return complex_within_tolerance(raw, actual_.raw(i));
     if (format_ == nullptr) return false;
     return tolerated(real_value(type_, raw)).includes(actual_.real(i));
   }

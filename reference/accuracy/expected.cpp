@@ -85,6 +85,10 @@ void Expected::set_integer(int64_t i, Integer value) {
   if (value < lowest_of(type()) || value > highest_of(type())) leave_open(i);
 }
 
+void Expected::leave_all_open() {
+  for (int64_t i = 0; i < size(); ++i) leave_open(i);
+}
+
 void Expected::set_check(std::shared_ptr<const OutputCheck> check, size_t position) {
   check_ = std::move(check);
   position_in_check_ = position;

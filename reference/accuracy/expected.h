@@ -80,6 +80,7 @@ class Expected {
   void copy(int64_t i, const Expected& source, int64_t j);
   // Anything is acceptable. The nominal value stays.
   void leave_open(int64_t i) { set_bound(i, Bounded::anything(0)); }
+  void leave_all_open();
 
   void also_accept(int64_t i, const Bounded& number) { alternatives_[i].emplace_back(number); }
   void also_accept(int64_t i, const Expected& source, int64_t j);

@@ -58,6 +58,12 @@ bool Node::takes(const Dispute& dispute) const {
   return evaluation_.taken.contains(dispute.other_reading);
 }
 
+std::vector<const Expected*> Inputs::tensors() const {
+  std::vector<const Expected*> all(size());
+  for (size_t i = 0; i < size(); ++i) all[i] = &tensor(i);
+  return all;
+}
+
 const Tensor& Inputs::exact(size_t i) const {
   if (!tensor(i).is_exact()) raise<NoExpectation>("input {} is not known exactly", i);
   return tensor(i).nominal();

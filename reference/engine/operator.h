@@ -115,6 +115,8 @@ class Inputs {
   bool has(size_t i) const { return i < values_.size() && values_[i] != nullptr; }
   const ExpectedValue& value(size_t i) const { return *values_[i]; }
   const Expected& tensor(size_t i) const { return values_[i]->tensor; }
+  // Of a node that omits none.
+  std::vector<const Expected*> tensors() const;
   // For an input that decides shapes or indices, where an error bound leaves nothing to expect.
   const Tensor& exact(size_t i) const;
 

@@ -63,6 +63,7 @@ inline bool is_signed_integer(ElementType type) { return class_of(type) == TypeC
 inline bool is_integer(ElementType type) {
   return is_signed_integer(type) || class_of(type) == TypeClass::unsigned_integer;
 }
+inline bool is_complex(ElementType type) { return class_of(type) == TypeClass::complex; }
 // Whether an element is one real number. A bool counts, as 0 or 1.
 inline bool is_real(ElementType type) {
   return is_float(type) || is_integer(type) || type == ElementType::boolean;

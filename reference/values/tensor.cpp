@@ -103,7 +103,7 @@ Real Tensor::real(int64_t i) const { return real_value(type_, raw(i)); }
 void Tensor::set_real(int64_t i, Real value) {
   if (is_float(type_)) {
     set_bits(i, float_bits(type_, value));
-  } else if (class_of(type_) == TypeClass::complex) {
+  } else if (is_complex(type_)) {
     const uint64_t bits = float_bits(part_type(type_), value);
     std::memset(bytes_.data() + i * width_, 0, width_);
     std::memcpy(bytes_.data() + i * width_, &bits, width_ / 2);
@@ -149,7 +149,7 @@ std::pair<Real, Real> complex_value(ElementType type, std::string_view raw) {
 
 bool same_element(ElementType type, std::string_view a, std::string_view b) {
   if (a == b) return true;
-  if (class_of(type) == TypeClass::complex) {
+  if (is_complex(type)) {
     const size_t half = a.size() / 2;
     return same_element(part_type(type), a.substr(0, half), b.substr(0, half)) &&
            same_element(part_type(type), a.substr(half), b.substr(half));

@@ -102,7 +102,7 @@ std::string element_text(ElementType type, std::string_view raw) {
   if (type == ElementType::string) {
     return fmt::format("{:?}{}", raw.substr(0, 60), raw.size() > 60 ? "..." : "");
   }
-  if (class_of(type) != TypeClass::complex) return number_text(type, real_value(type, raw));
+  if (!is_complex(type)) return number_text(type, real_value(type, raw));
   const auto [re, im] = complex_value(type, raw);
   return fmt::format("({}, {})", number_text(type, re), number_text(type, im));
 }

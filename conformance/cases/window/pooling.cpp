@@ -165,7 +165,7 @@ void max_unpool(Draft& draft) {
 
 Tensor columns(Draft& draft, const Shape& shape, int64_t overlap) {
   const ElementType type = draft.type();
-  if (class_of(type) == TypeClass::complex) return draft.filled("input", type, shape, Fill::small_whole);
+  if (is_complex(type)) return draft.filled("input", type, shape, Fill::small_whole);
   if (is_float(type)) {
     const Fill inexact = draft.is(Theme::special) ? Fill::few_special : Fill::ordinary;
     return draft.filled(

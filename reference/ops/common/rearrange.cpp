@@ -13,6 +13,21 @@ Expected slices_at(const Expected& data, int64_t axis, const std::vector<int64_t
   });
 }
 
+Expected permuted(const Expected& data, const std::vector<int64_t>& perm) {
+  Shape shape(perm.size());
+  for (size_t axis = 0; axis < perm.size(); ++axis) shape[axis] = data.dim(perm[axis]);
+  return rearranged(data, shape, [&](const Index& at, Index& from) {
+    for (size_t axis = 0; axis < perm.size(); ++axis) from[perm[axis]] = at[axis];
+  });
+}
+
+Expected repeated_to(const Expected& data, const Shape& shape) {
+  const int64_t added = std::ssize(shape) - data.rank();
+  return rearranged(data, shape, [&](const Index& at, Index& from) {
+    for (int64_t axis = 0; axis < data.rank(); ++axis) from[axis] = at[added + axis] % data.dim(axis);
+  });
+}
+
 int64_t axis_signed_from_11(const Node& node, int64_t axis, int64_t rank) {
   if (axis < 0 && node.version() < 11) node.allow_refusal("negative axes are described only from version 11");
   return normalize_axis(axis, rank);

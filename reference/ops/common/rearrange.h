@@ -21,6 +21,12 @@ Expected rearranged(const Expected& data, const Shape& shape, const Locate& loca
 // The slices at `positions` along an axis, in that order.
 Expected slices_at(const Expected& data, int64_t axis, const std::vector<int64_t>& positions);
 
+// Axis i of the result is axis perm[i] of the data.
+Expected permuted(const Expected& data, const std::vector<int64_t>& perm);
+
+// Repeats the data along each axis of `shape`, with their last axes aligned.
+Expected repeated_to(const Expected& data, const Shape& shape);
+
 // As normalize_axis(), for an operator whose text brings in negative axes with version 11.
 int64_t axis_signed_from_11(const Node& node, int64_t axis, int64_t rank);
 

@@ -255,7 +255,7 @@ Outputs bit_cast(const Node& node, const Inputs& in) {
     result.set_raw(i, is_bad_bool ? "\1" : raw);
     if (is_bad_bool || !has_known_bits(input, i)) result.leave_open(i);
   }
-  if (is_float(type) || class_of(type) == TypeClass::complex) expect_same_bits(node, result);
+  if (is_float(type) || is_complex(type)) expect_same_bits(node, result);
   return {result};
 }
 

@@ -147,7 +147,7 @@ std::optional<Objection> Detections::inspect(const Tensor& rows) const {
 Outputs non_max_suppression(const Node& node, const Inputs& in) {
   Detections detections(node, in);
   Expected rows = detections.select();
-  for (int64_t i = 0; i < rows.size(); ++i) rows.leave_open(i);
+  rows.leave_all_open();
   node.check_outputs({.inspect = [detections = std::move(detections)](
                                      const auto& outputs) { return detections.inspect(*outputs[0]); },
                       .frees_shape = true});

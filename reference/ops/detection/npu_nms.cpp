@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "reference/ops/common/interval_order.h"
 #include "reference/ops/detection/box_measures.h"
 #include "reference/ops/detection/greedy_selection.h"
 #include "reference/ops/detection/npu_operator.h"
@@ -30,11 +31,7 @@ Bounded nms_threshold(const Node& node, std::string_view name, const Tensor& ten
                       const Arithmetic& arithmetic) {
   require(tensor.size() == 1, "input '{}' must be a scalar, not {}", name, to_text(tensor.shape()));
   if (tensor.rank() > 0) node.allow_refusal("a threshold has one element, but is not a scalar");
-  const Real value = tensor.real(0);
-  if (std::isnan(value)) return Bounded::exactly(value);
-  return {.value = value,
-          .low = arithmetic.format().round(value, Rounding::down),
-          .high = arithmetic.format().round(value, Rounding::up)};
+  return between_neighbours(arithmetic.format(), tensor.real(0));
 }
 
 // It stays in one place, because its boxes point to its arithmetic. It outlives the evaluation's profile,

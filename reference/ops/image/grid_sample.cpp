@@ -243,7 +243,7 @@ Outputs grid_sample(const Node& node, const Inputs& in) {
   if (data.size() == 0) raise<NoExpectation>("an empty image has nothing to sample");
   if (mode == "nearest") return {sample_nearest(sampling, data)};
   if (is_float(type) || is_integer(type)) return {sample_interpolated(sampling, data)};
-  if (class_of(type) != TypeClass::complex) raise<NoExpectation>("{} elements cannot be interpolated", type);
+  if (!is_complex(type)) raise<NoExpectation>("{} elements cannot be interpolated", type);
   return {on_both_parts(node, data, kSampled, [&](const Expected& part, ComplexPart) {
     return sample_interpolated(sampling, part);
   })};

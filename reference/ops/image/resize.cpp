@@ -90,7 +90,7 @@ Expected extrapolation_element(ElementType type, Real value) {
     for (const Rounding rounding : {Rounding::down, Rounding::up}) {
       if (!format.holds(value)) fill.also_accept(0, Bounded::exactly(format.round(value, rounding)));
     }
-  } else if (class_of(type) == TypeClass::complex || type == ElementType::boolean) {
+  } else if (is_complex(type) || type == ElementType::boolean) {
     fill = Tensor::of(type, {}, {type == ElementType::boolean ? Real(value != 0) : value});
     fill.set_rule(0, kConvertedFill);
   } else if (is_integer(type) && value == std::floor(value) && lowest_of(type) <= value &&
@@ -109,7 +109,7 @@ Expected resampled(const Node& node, const Expected& data, const std::vector<Res
   if (node.attr<std::string>("mode") == "nearest") {
     return extrapolated(gather_nearest(data, sources), sources, extrapolation_element(data.type(), fill));
   }
-  if (class_of(data.type()) == TypeClass::complex) {
+  if (is_complex(data.type())) {
     return on_both_parts(node, data, kInterpolated, [&](const Expected& part, ComplexPart which) {
       Expected part_of_fill = extrapolation_element(part.type(), which == ComplexPart::real ? fill : 0);
       part_of_fill.set_rule(0, kConvertedFill);

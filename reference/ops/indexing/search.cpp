@@ -15,8 +15,6 @@ constexpr Rule kComplexOrder{
     "does.",
     Standing::convention};
 
-bool is_complex(ElementType type) { return class_of(type) == TypeClass::complex; }
-
 // The real and the imaginary part of any number.
 std::pair<Real, Real> parts_of(const Tensor& data, int64_t i) {
   return is_complex(data.type()) ? complex_value(data.type(), data.raw(i))

@@ -119,7 +119,7 @@ Bounded variance_to_blend(const Node& node, const Bounded& variance, size_t coun
 
 Expected open_like(const Expected& tensor) {
   Expected result(tensor.nominal());
-  for (int64_t i = 0; i < result.size(); ++i) result.leave_open(i);
+  result.leave_all_open();
   return result;
 }
 

@@ -35,7 +35,7 @@ Expected densified(const SparseTensor& sparse) {
   Expected dense(sparse.values.type(), sparse.shape);
   const std::vector<int64_t> offsets = stored_offsets(sparse, dense.size());
   // The other elements are 0, which this type lacks.
-  for (int64_t i = 0; dense.type() == ElementType::float8e8m0 && i < dense.size(); ++i) dense.leave_open(i);
+  if (dense.type() == ElementType::float8e8m0) dense.leave_all_open();
   for (int64_t i = 0; i < std::ssize(offsets); ++i) dense.set_raw(offsets[i], sparse.values.raw(i));
   return dense;
 }

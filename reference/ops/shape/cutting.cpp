@@ -13,9 +13,8 @@ constexpr Dispute kBackwardStartAsInNumpy{
 constexpr Dispute kLargestEndIsOpen{"an end of INT_MAX takes a backward Slice through to the first element"};
 
 Outputs concat(const Node& node, const Inputs& in) {
-  std::vector<const Expected*> parts(in.size());
-  for (size_t i = 0; i < in.size(); ++i) parts[i] = &in.tensor(i);
-  return {concatenate(parts, axis_signed_from_11(node, node.attr<int64_t>("axis"), in.tensor(0).rank()))};
+  return {
+      concatenate(in.tensors(), axis_signed_from_11(node, node.attr<int64_t>("axis"), in.tensor(0).rank()))};
 }
 
 std::vector<int64_t> even_lengths(const Node& node, int64_t length) {

@@ -14,19 +14,7 @@ Outputs transpose(const Node& node, const Inputs& in) {
   const auto perm = node.attr_or("perm", reversed);
   require(std::ranges::is_permutation(perm, reversed), "'perm' must list each of the {} axes once",
           data.rank());
-  Shape shape(perm.size());
-  for (size_t axis = 0; axis < perm.size(); ++axis) shape[axis] = data.dim(perm[axis]);
-  return {rearranged(data, shape, [&](const Index& at, Index& from) {
-    for (size_t axis = 0; axis < perm.size(); ++axis) from[perm[axis]] = at[axis];
-  })};
-}
-
-// Repeats the data along each axis of `shape`, with their last axes aligned.
-Expected repeated_to(const Expected& data, const Shape& shape) {
-  const int64_t added = std::ssize(shape) - data.rank();
-  return rearranged(data, shape, [&](const Index& at, Index& from) {
-    for (int64_t axis = 0; axis < data.rank(); ++axis) from[axis] = at[added + axis] % data.dim(axis);
-  });
+  return {permuted(data, perm)};
 }
 
 Outputs tile(const Node&, const Inputs& in) {

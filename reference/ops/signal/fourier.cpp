@@ -91,19 +91,19 @@ class Transform {
 };
 
 // Whether the last axis holds real and imaginary parts.
-bool is_complex(const Expected& tensor) {
+bool has_two_parts(const Expected& tensor) {
   const int64_t parts = tensor.shape().back();
   require(parts == 1 || parts == 2, "the last axis must have length 1 or 2, not {}", parts);
   return parts == 2;
 }
 
 Complex sample_at(const Expected& tensor, int64_t i) {
-  if (!is_complex(tensor)) return {tensor.number(i), {}};
+  if (!has_two_parts(tensor)) return {tensor.number(i), {}};
   return {tensor.number(2 * i), tensor.number(2 * i + 1)};
 }
 
 void store(Expected& tensor, int64_t i, const Complex& value) {
-  if (!is_complex(tensor)) {
+  if (!has_two_parts(tensor)) {
     tensor.set(i, value.real);
     return;
   }
@@ -139,7 +139,7 @@ Outputs dft(const Node& node, const Inputs& in) {
   const int64_t axis = dft_axis(node, in);
   const bool inverse = node.flag("inverse");
   const bool onesided = node.flag("onesided");
-  require(is_complex(input) == inverse || !onesided,
+  require(has_two_parts(input) == inverse || !onesided,
           "a one-sided DFT takes real input, and its inverse complex input");
   const bool to_real = onesided && inverse;
   check_element_count(input.dim(axis));
@@ -186,7 +186,7 @@ Outputs stft(const Node& node, const Inputs& in) {
   const Expected& signal = in.tensor(0);
   require(signal.rank() == 3, "the signal must be [batch, length, 1 or 2], not {}", to_text(signal.shape()));
   const bool onesided = node.flag("onesided");
-  require(!is_complex(signal) || !onesided, "a complex signal has no one-sided transform");
+  require(!has_two_parts(signal) || !onesided, "a complex signal has no one-sided transform");
   const int64_t step = length_value(node, in, 1, false);
   require(step > 0, "'frame_step' must be positive");
   const int64_t length = frame_length_of(node, in);

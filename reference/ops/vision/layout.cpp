@@ -38,20 +38,18 @@ Outputs split_channels(const Node& node, const Inputs& in) {
   return planes;
 }
 
-Expected joined(const Inputs& in, int64_t axis) {
-  std::vector<const Expected*> parts(in.size());
-  for (size_t i = 0; i < in.size(); ++i) parts[i] = &in.tensor(i);
-  return concatenate(parts, axis);
-}
-
 Outputs merge_channels(const Node&, const Inputs& in) {
-  Outputs outputs{joined(in, in.tensor(0).rank() - 1)};
+  Outputs outputs{concatenate(in.tensors(), in.tensor(0).rank() - 1)};
   require_colours(outputs[0].tensor);
   return outputs;
 }
 
-Outputs hstack(const Node&, const Inputs& in) { return {joined(in, height_axis(in.tensor(0)) + 1)}; }
-Outputs vstack(const Node&, const Inputs& in) { return {joined(in, height_axis(in.tensor(0)))}; }
+Outputs hstack(const Node&, const Inputs& in) {
+  return {concatenate(in.tensors(), height_axis(in.tensor(0)) + 1)};
+}
+Outputs vstack(const Node&, const Inputs& in) {
+  return {concatenate(in.tensors(), height_axis(in.tensor(0)))};
+}
 
 Outputs tile_image(const Node& node, const Inputs& in) {
   const Expected& image = in.tensor(0);
@@ -64,9 +62,7 @@ Outputs tile_image(const Node& node, const Inputs& in) {
             "{} times {} is no length from 1 to 2^31 - 1", multiples[axis], shape[axis]);
     shape[axis] *= multiples[axis];
   }
-  return {rearranged(image, shape, [&](const Index& at, Index& from) {
-    for (int64_t axis = 0; axis < image.rank(); ++axis) from[axis] = at[axis] % image.dim(axis);
-  })};
+  return {repeated_to(image, shape)};
 }
 
 Outputs transpose_image(const Node& node, const Inputs& in) {
@@ -75,11 +71,7 @@ Outputs transpose_image(const Node& node, const Inputs& in) {
   Integers all(image.rank());
   std::iota(all.begin(), all.end(), 0);
   require(std::ranges::is_permutation(axes, all), "'axes' must list each of the {} axes once", image.rank());
-  Shape shape(axes.size());
-  std::ranges::transform(axes, shape.begin(), [&](int64_t axis) { return image.dim(axis); });
-  return {rearranged(image, shape, [&](const Index& at, Index& from) {
-    for (size_t i = 0; i < axes.size(); ++i) from[axes[i]] = at[i];
-  })};
+  return {permuted(image, axes)};
 }
 
 // The left column, read upwards, becomes the top row.

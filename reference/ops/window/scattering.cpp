@@ -43,7 +43,7 @@ void add_up(const Node& node, const Expected& input, const Offsets& terms, Expec
     Integer sum = 0;
     for (const int64_t term : terms) sum += input.nominal().integer(term);
     output.set_integer(i, sum);
-  } else if (class_of(input.type()) == TypeClass::complex) {
+  } else if (is_complex(input.type())) {
     add_complex(node, input.nominal(), terms, output, i);
   } else if (terms.empty()) {
     if (input.type() == ElementType::string) output.set_rule(i, kUncoveredIsEmpty);
@@ -99,7 +99,7 @@ Expected scattered_as_in_the_test(const Expected& x, Offsets indices, const Shap
                                   bool fits) {
   if (!fits) {
     Expected output(x.type(), shape);
-    for (int64_t i = 0; i < output.size(); ++i) output.leave_open(i);
+    output.leave_all_open();
     return output;
   }
   for (int64_t& index : indices) index = offset_of(index_at(index, usual), shape);
