@@ -48,11 +48,11 @@ Expected result_of(const std::string& op, Real x, bool in_doubt, const std::vect
   Model model;
   model.opsets = {{"ai.onnx", 24}};
   model.outputs = {{"y"}};
-  model.initializers = {{"x", Tensor::of(float16, {}, {x})}, {"one", Tensor::of(float16, {}, {1})}};
+  model.initializers = {{"x", Tensor::scalar(float16, x)}, {"one", Tensor::scalar(float16, 1)}};
   GraphNode node{.op_type = op, .inputs = {in_doubt ? "product" : "x"}, .outputs = {"y"}};
   for (const Real constant : constants) {
     node.inputs.push_back("c" + std::to_string(node.inputs.size()));
-    model.initializers[node.inputs.back()] = Tensor::of(float16, {}, {constant});
+    model.initializers[node.inputs.back()] = Tensor::scalar(float16, constant);
   }
   model.nodes = {{.op_type = "Mul", .inputs = {"x", "one"}, .outputs = {"product"}}, node};
   return evaluate(model, {}).outputs[0].tensor;
@@ -131,13 +131,13 @@ TEST(Where, AcceptsEitherOperandButNothingBetweenWhenTheConditionIsInDoubt) {
   Model model;
   model.opsets = {{"ai.onnx", 16}};
   model.outputs = {{"y"}};
-  model.initializers = {{"one", Tensor::of(float32, {}, {1})}, {"five", Tensor::of(float32, {}, {5})}};
+  model.initializers = {{"one", Tensor::scalar(float32, 1)}, {"five", Tensor::scalar(float32, 5)}};
   model.nodes = {{.op_type = "Sqrt", .inputs = {"one"}, .outputs = {"root"}},
                  {.op_type = "Less", .inputs = {"root", "one"}, .outputs = {"below"}},
                  {.op_type = "Where", .inputs = {"below", "one", "five"}, .outputs = {"y"}}};
   const ExpectedValues outputs = evaluate(model, {}).outputs;
   for (const Real y : {1, 3, 5})
-    EXPECT_EQ(compare(outputs, {Tensor::of(float32, {}, {y})}).violation.has_value(), y == 3);
+    EXPECT_EQ(compare(outputs, {Tensor::scalar(float32, y)}).violation.has_value(), y == 3);
 }
 
 }  // namespace

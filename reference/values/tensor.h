@@ -20,6 +20,7 @@ class Tensor {
   Tensor(ElementType type, Shape shape);
 
   static Tensor of(ElementType type, Shape shape, const std::vector<Real>& values);
+  static Tensor scalar(ElementType type, Real value) { return of(type, {}, {value}); }
   static Tensor list(ElementType type, const std::vector<int64_t>& values);
   // From the layout of ONNX's raw_data. Throws InputError if the size does not fit the shape.
   static Tensor unpack(ElementType type, Shape shape, std::string_view packed);

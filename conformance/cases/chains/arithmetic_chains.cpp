@@ -29,7 +29,8 @@ void then_image_pad(ChainDraft& chain) {
   if (kind == 3) {
     chain.then("Pad", {chain.list(pads)}, {{"mode", std::string("reflect")}});
   } else {
-    chain.then("Pad", {chain.list(pads), kind == 0 ? "" : chain.setting(scalar(draft, kind == 1 ? 0 : 3))});
+    chain.then("Pad", {chain.list(pads),
+                       kind == 0 ? "" : chain.setting(Tensor::scalar(draft.type(), kind == 1 ? 0 : 3))});
   }
 }
 
@@ -112,8 +113,8 @@ void then_clip(ChainDraft& chain) {
   const Real lowest = draft.pick<Real>("min", {-2, 0, 1});
   const Real highest = lowest + draft.pick<Real>("span", {3, 1});
   const int64_t omitted = draft.between("omitted limit", 0, 3);
-  chain.then("Clip", {omitted == 2 ? "" : chain.setting(scalar(draft, lowest)),
-                      omitted == 3 ? "" : chain.setting(scalar(draft, highest))});
+  chain.then("Clip", {omitted == 2 ? "" : chain.setting(Tensor::scalar(draft.type(), lowest)),
+                      omitted == 3 ? "" : chain.setting(Tensor::scalar(draft.type(), highest))});
 }
 
 // Mostly the last two axes, which a matrix product can absorb; sometimes others, which it cannot.
@@ -166,12 +167,14 @@ void gate(ChainDraft& chain) {
 void quantize_and_back(ChainDraft& chain) {
   Draft& draft = chain.draft;
   start_tensor(chain);
-  const std::string scale = chain.setting(scalar(draft, draft.pick<Real>("scale", {0.25, 0.015625, 0.1})));
+  const std::string scale =
+      chain.setting(Tensor::scalar(draft.type(), draft.pick<Real>("scale", {0.25, 0.015625, 0.1})));
   const ElementType stored = draft.pick("stored", {uint8, int8});
-  const std::string zero = chain.setting(Tensor::of(stored, {}, {draft.pick<Real>("zero point", {0, 100})}));
+  const std::string zero = chain.setting(Tensor::scalar(stored, draft.pick<Real>("zero point", {0, 100})));
   chain.then("QuantizeLinear", {scale, zero});
-  chain.then("DequantizeLinear",
-             {draft.one_in("another scale", 3) ? chain.setting(scalar(draft, 0.5)) : scale, zero});
+  chain.then(
+      "DequantizeLinear",
+      {draft.one_in("another scale", 3) ? chain.setting(Tensor::scalar(draft.type(), 0.5)) : scale, zero});
 }
 
 Chain computing(std::string name, std::vector<Step> steps) {

@@ -90,7 +90,7 @@ void then_pad(ChainDraft& chain) {
   if (kind == 3) {
     chain.then("Pad", {chain.list(pads)}, {{"mode", std::string("edge")}});
   } else {
-    chain.then("Pad", {chain.list(pads), kind == 0 ? "" : chain.setting(scalar(draft, kind))});
+    chain.then("Pad", {chain.list(pads), kind == 0 ? "" : chain.setting(Tensor::scalar(draft.type(), kind))});
   }
 }
 

@@ -28,8 +28,6 @@ Shape broadcast_shape(Draft& draft, const Shape& shape) {
   return part;
 }
 
-Tensor scalar(const Draft& draft, Real value) { return Tensor::of(draft.type(), {}, {value}); }
-
 Tensor factors(Draft& draft, const Shape& shape, bool positive) {
   Tensor tensor(draft.type(), shape);
   Random random = draft.random("factors");

@@ -17,7 +17,6 @@ Integers permutation(Draft& draft, int64_t rank);
 // One that broadcasts to `shape`: a scalar, its last axes, or some of its axes.
 Shape broadcast_shape(Draft& draft, const Shape& shape);
 
-Tensor scalar(const Draft& draft, Real value);
 // From a quarter to 4 in size, so that no folded factor underflows.
 Tensor factors(Draft& draft, const Shape& shape, bool positive = false);
 

@@ -35,7 +35,8 @@ Subgraph branch_of(Draft& draft, const std::string& name, const std::vector<Cell
   SubgraphDraft branch(draft, name);
   for (const CellType& type : types) {
     if (may_nest && draft.one_in("nested", 6)) {
-      const NamedType condition = branch.captured(scalar_of(boolean, draft.between("inner condition", 0, 1)));
+      const NamedType condition =
+          branch.captured(Tensor::scalar(boolean, draft.between("inner condition", 0, 1)));
       const std::string inner = name + "_" + condition.name;
       const Subgraph then_branch = branch_of(draft, inner + "t", {type}, shape, false, false);
       const Subgraph else_branch = branch_of(draft, inner + "e", {type}, shape, false, false);
@@ -58,7 +59,7 @@ void branch(Draft& draft) {
   const bool reshape = draft.version() >= 11 && draft.one_in("shapes differ", 2);
   if (reshape) draft.leave_output_lengths_open();
   const Shape condition_shape(draft.pick("condition rank", {0, 0, 1, 2}), 1);
-  draft.input(scalar_of(boolean, draft.between("condition", 0, 1)).reshaped(condition_shape));
+  draft.input(Tensor::scalar(boolean, draft.between("condition", 0, 1)).reshaped(condition_shape));
   for (const std::string name : {"then_branch", "else_branch"})
     draft.attribute(name, branch_of(draft, name.substr(0, 4), types, shape, reshape, true));
   for (size_t i = 1; i < types.size(); ++i) draft.output();
@@ -80,8 +81,8 @@ NamedType give_limits(Draft& draft, SubgraphDraft& body) {
   if (trips > 0 && stops && limit == both && draft.one_in("endless count", 2))
     trips = draft.pick("count", {INT64_MAX, int64_t{1} << 32});
 
-  limit == condition_alone ? draft.omit_input() : draft.setting(scalar_of(int64, trips));
-  limit == count ? draft.omit_input() : draft.input(scalar_of(boolean, starts_false ? 0 : 1));
+  limit == condition_alone ? draft.omit_input() : draft.setting(Tensor::scalar(int64, trips));
+  limit == count ? draft.omit_input() : draft.input(Tensor::scalar(boolean, starts_false ? 0 : 1));
   if (stops) {
     Tensor goes_on(boolean, {4});
     // Where the condition is to be ignored, it turns false at once.
@@ -107,7 +108,7 @@ NamedType next_value(Draft& draft, SubgraphDraft& body, const NamedType& own, co
                       {{"axis", int64_t{0}}});
   if (step == compute && type.element == float32 && !type.optional && !type.sequence &&
       draft.is(Theme::basic))
-    return body.apply("Mul", {own, body.constant(Tensor::of(float32, {}, {-0.5L}))}, type);
+    return body.apply("Mul", {own, body.constant(Tensor::scalar(float32, -0.5L))}, type);
   if (step == replace && type.shape && !may_grow && !type.optional)
     return body.copy_of(body.captured(another(draft, {type.element}, *type.shape, false)));
   return body.copy_of(neighbour.type == type ? neighbour : own);

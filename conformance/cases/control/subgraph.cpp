@@ -47,7 +47,7 @@ NamedType SubgraphDraft::copy_of(const NamedType& value) {
   body.input(scalar_type(ElementType::int64));
   body.output(body.input(scalar_type(ElementType::boolean)));
   body.output(body.input(value.type));
-  return apply("Loop", {constant(scalar_of(ElementType::int64, 1)), {}, value}, value.type,
+  return apply("Loop", {constant(Tensor::scalar(ElementType::int64, 1)), {}, value}, value.type,
                {{"body", body.finish()}});
 }
 

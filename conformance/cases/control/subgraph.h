@@ -38,8 +38,5 @@ class SubgraphDraft {
 };
 
 inline ValueType scalar_type(ElementType element) { return {.element = element, .shape = Shape{}}; }
-inline Tensor scalar_of(ElementType type, int64_t value) {
-  return Tensor::of(type, {}, {static_cast<Real>(value)});
-}
 
 }  // namespace opcert

@@ -120,8 +120,8 @@ void npu_nms_v4(Draft& draft) {
   const ElementType type =
       draft.one_in("any threshold type", 2) ? draft.type_for("T_threshold") : draft.type();
   const Real free = 0.05L + 0.6L * draft.fraction("iou_threshold");
-  draft.setting(Tensor::of(type, {}, {draft.pick<Real>("overlap", {0.5L, 0.25L, free, 0.3L, free, 0, 1})}));
-  draft.setting(Tensor::of(type, {}, {draft.pick<Real>("least score", {0, 0.25L, 0.5L, -0.5L, 0.3L})}));
+  draft.setting(Tensor::scalar(type, draft.pick<Real>("overlap", {0.5L, 0.25L, free, 0.3L, free, 0, 1})));
+  draft.setting(Tensor::scalar(type, draft.pick<Real>("least score", {0, 0.25L, 0.5L, -0.5L, 0.3L})));
   draft.output();
 }
 

@@ -120,9 +120,9 @@ void dropout_inputs(Draft& draft) {
   draft.input(!drops ? draft.distinct(shape)
                      : draft.filled("data", draft.type(), shape,
                                     draft.is(Theme::special) ? Fill::few_special : Fill::ordinary));
-  has_ratio ? draft.setting(Tensor::of(draft.type_for("T1"), {}, {ratio})) : draft.omit_input();
+  has_ratio ? draft.setting(Tensor::scalar(draft.type_for("T1"), ratio)) : draft.omit_input();
   training || draft.one_in("training_mode is given", 2)
-      ? draft.setting(Tensor::of(boolean, {}, {training ? 1.0L : 0}))
+      ? draft.setting(Tensor::scalar(boolean, training ? 1.0L : 0))
       : draft.omit_input();
   trim_omitted_inputs(draft);
 }

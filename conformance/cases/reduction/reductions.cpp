@@ -142,7 +142,7 @@ void cumulative(Draft& draft, Data data) {
   draft.optional_flag("exclusive");
   draft.optional_flag("reverse");
   draft.input(data(draft, shape, shape[axis.index]));
-  draft.setting(Tensor::of(draft.type_for("T2"), {}, {static_cast<Real>(axis.spelled)}));
+  draft.setting(Tensor::scalar(draft.type_for("T2"), axis.spelled));
 }
 
 const std::vector<Theme> kThemes{Theme::empty, Theme::tails,   Theme::special,

@@ -15,7 +15,7 @@ int64_t give_sequence(Draft& draft, int64_t shortest) {
 void give_position(Draft& draft, int64_t length, int64_t last) {
   const int64_t position = draft.pick<int64_t>("position", {0, last, -length, std::max<int64_t>(-1, -length),
                                                             draft.between("any position", -length, last)});
-  draft.setting(Tensor::of(draft.type_for("I"), {}, {static_cast<Real>(position)}));
+  draft.setting(Tensor::scalar(draft.type_for("I"), position));
 }
 
 void at(Draft& draft) {

@@ -32,7 +32,7 @@ void split_to_sequence(Draft& draft) {
   } else if (split == scalar) {
     // Chunks of 1 are where keepdims could be misapplied; one past the length gives a single short chunk.
     const int64_t chunk = draft.one_in("unit chunks", 4) ? 1 : draft.between("chunk", 1, shape[axis] + 1);
-    draft.setting(Tensor::of(draft.type_for("I"), {}, {static_cast<Real>(chunk)}));
+    draft.setting(Tensor::scalar(draft.type_for("I"), chunk));
   } else {
     const ElementType index_type = draft.type_for("I");
     draft.setting(Tensor::list(index_type, chunk_lengths(draft, shape[axis])));

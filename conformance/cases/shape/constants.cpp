@@ -97,7 +97,7 @@ void trilu(Draft& draft) {
   if (draft.one_in("main diagonal", 4)) {
     draft.omit_input();
   } else {
-    draft.setting(Tensor::list(int64, {diagonal(draft, shape.end()[-2], shape.back())}).reshaped({}));
+    draft.setting(Tensor::scalar(int64, diagonal(draft, shape.end()[-2], shape.back())));
   }
   trim_omitted_inputs(draft);
 }

@@ -57,7 +57,7 @@ void progression(Draft& draft) {
   }
   const int64_t count = step_count(draft);
   for (const Real operand : is_float(draft.type()) ? real_range(draft, count) : whole_range(draft, count))
-    draft.setting(Tensor::of(draft.type(), {}, {operand}));
+    draft.setting(Tensor::scalar(draft.type(), operand));
 }
 
 const DefineGenerator kRange({

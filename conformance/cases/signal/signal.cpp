@@ -6,8 +6,6 @@ namespace {
 
 using enum ElementType;
 
-Tensor scalar(ElementType type, Real value) { return Tensor::of(type, {}, {value}); }
-
 // Powers of two, primes and mixed lengths take different algorithms. A 16-bit type has a useful bound only
 // for short ones.
 int64_t transform_length(Draft& draft) {
@@ -51,14 +49,14 @@ void dft(Draft& draft) {
   if (onesided && inverse && !draft.one_in("imaginary ends", 4)) make_ends_real(input, axis, length);
   draft.input(input);
   if (gives_length) {
-    draft.setting(scalar(draft.type_for("T2"), length));
+    draft.setting(Tensor::scalar(draft.type_for("T2"), length));
   } else {
     draft.omit_input();
   }
   if (draft.knows("axis")) draft.suggest_wrong_value("axis", rank - 1);
   if (!default_axis) {
     const int64_t spelled = draft.spelled_axis(axis, rank);
-    draft.knows("axis") ? draft.attribute("axis", spelled) : draft.setting(scalar(int64, spelled));
+    draft.knows("axis") ? draft.attribute("axis", spelled) : draft.setting(Tensor::scalar(int64, spelled));
   }
   trim_omitted_inputs(draft);
 }
@@ -74,10 +72,10 @@ void stft(Draft& draft) {
   const int64_t frames = draft.between("frames", 1, draft.is(Theme::tails) ? 2 : 4);
   const int64_t samples = length + (frames - 1) * step + draft.between("samples left over", 0, step - 1);
   draft.input(draft.numbers("signal", {batch, samples, !onesided && draft.one_in("complex", 2) ? 2 : 1}));
-  draft.setting(scalar(index_type, step));
+  draft.setting(Tensor::scalar(index_type, step));
   const bool has_window = gives_input(draft, "window");
   if (has_window) draft.setting(uniform(draft, "window", draft.type(), {length}, 0.25L, 1));
-  if (!has_window || gives_input(draft, "frame_length")) draft.setting(scalar(index_type, length));
+  if (!has_window || gives_input(draft, "frame_length")) draft.setting(Tensor::scalar(index_type, length));
   trim_omitted_inputs(draft);
 }
 
@@ -97,22 +95,22 @@ void window(Draft& draft) {
   const int64_t size = draft.is(Theme::tails)     ? draft.tail_length()
                        : draft.is(Theme::typical) ? draft.pick("size", {400, 256, 512})
                                                   : draft.between("size", periodic ? 1 : 3, 16);
-  draft.setting(scalar(draft.type(), size));
+  draft.setting(Tensor::scalar(draft.type(), size));
 }
 
 void mel_weight_matrix(Draft& draft) {
   choose_output_type(draft, "T3");
   const bool typical = draft.is(Theme::typical);
   const int64_t rate = draft.pick("sample rate", {8192, 16000, 22050, 44100});
-  draft.setting(
-      scalar(draft.type(), typical ? draft.pick("bands", {13, 20, 40}) : draft.between("bands", 1, 8)));
-  draft.setting(
-      scalar(draft.type(), typical ? draft.pick("length", {128, 256, 400}) : draft.between("length", 2, 80)));
-  draft.setting(scalar(draft.type(), rate));
+  draft.setting(Tensor::scalar(draft.type(),
+                               typical ? draft.pick("bands", {13, 20, 40}) : draft.between("bands", 1, 8)));
+  draft.setting(Tensor::scalar(
+      draft.type(), typical ? draft.pick("length", {128, 256, 400}) : draft.between("length", 2, 80)));
+  draft.setting(Tensor::scalar(draft.type(), rate));
   const ElementType edge_type = draft.one_in("any edge type", 3) ? draft.type_for("T2") : float32;
-  draft.setting(scalar(edge_type, draft.pick<Real>("lower edge", {0, 20, 125, 300.5})));
+  draft.setting(Tensor::scalar(edge_type, draft.pick<Real>("lower edge", {0, 20, 125, 300.5})));
   const Real upper = rate * draft.pick<Real>("upper edge", {0.5, 0.475, 0.25});
-  draft.setting(scalar(edge_type, float_format(edge_type).round(upper, Rounding::down)));
+  draft.setting(Tensor::scalar(edge_type, float_format(edge_type).round(upper, Rounding::down)));
 }
 
 const std::vector<Theme> kTransformThemes{Theme::empty, Theme::tails, Theme::large};

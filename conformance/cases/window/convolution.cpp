@@ -225,7 +225,7 @@ void qlinear_conv(Draft& draft) {
   const Tensor x_zero = middle_zero_points(draft, "x_zero_point", draft.type(), {});
   const Tensor w_zero = middle_zero_points(draft, "w_zero_point", draft.type_for("T2"), per_filter);
   const Tensor x_scale =
-      exact ? Tensor::of(float32, {}, {0.5}) : uniform(draft, "x_scale", float32, {}, 0.01L, 0.02L);
+      exact ? Tensor::scalar(float32, 0.5) : uniform(draft, "x_scale", float32, {}, 0.01L, 0.02L);
   const Tensor w_scale = exact ? uniform(draft, "w_scale", float32, per_filter, 0.25L, 0.25L)
                                : uniform(draft, "w_scale", float32, per_filter, 0.002L, 0.006L);
   // About the size of a sum, which the output's scale brings to where a few elements saturate, or none.
@@ -241,7 +241,7 @@ void qlinear_conv(Draft& draft) {
                       : bytes(draft, "w", w_zero.type(), layer.w_shape()));
   draft.setting(w_scale);
   draft.setting(w_zero);
-  draft.setting(Tensor::of(float32, {}, {y_scale}));
+  draft.setting(Tensor::scalar(float32, y_scale));
   draft.setting(middle_zero_points(draft, "y_zero_point", like_the_input(draft, "T3", 4), {}));
   if (gives_input(draft, "B")) draft.setting(uniform(draft, "B", int32, {layer.filters()}, -usual, usual));
   trim_omitted_inputs(draft);

@@ -43,7 +43,7 @@ void update_in_place(Call& call, Graph& body) {
 }
 
 void count_turns_from_one(Call& call, Graph& body) {
-  call.model.initializers["one"] = Tensor::of(ElementType::int64, {}, {1});
+  call.model.initializers["one"] = Tensor::scalar(ElementType::int64, 1);
   for (GraphNode& node : body.nodes) {
     if (node.op_type == "Identity")
       std::ranges::replace(node.inputs, body.inputs[0].name, std::string("counted"));
@@ -85,7 +85,7 @@ const DefineMutants<Kind::wrong> kWrong({
      rereading(0, [](Call&, Integer x) { return static_cast<int32_t>(x); }), "float", "13"},
     {"loop-always-turns-once", "Loop", rereading(1, [](Call&, Integer) { return 1; }), "float", "13"},
     {"loop-obeys-an-ignored-condition", "Loop",
-     misreading([](Call& call) { give_input(call, 1, Tensor::of(ElementType::boolean, {}, {1})); }), "float",
+     misreading([](Call& call) { give_input(call, 1, Tensor::scalar(ElementType::boolean, 1)); }), "float",
      "13"},
     {"loop-updates-in-place", "Loop", changing_body(update_in_place), "float", "13"},
     {"loop-counts-from-one", "Loop", changing_body(count_turns_from_one), "float", "13"},
@@ -97,7 +97,7 @@ const DefineMutants<Kind::wrong> kWrong({
     {"sequenceinsert-counts-back-from-the-new-end", "SequenceInsert",
      rereading(2, [](Call&, Integer x) { return x < 0 ? x + 1 : x; }), "float", "11"},
     {"sequenceerase-defaults-to-the-first", "SequenceErase",
-     misreading([](Call& call) { give_input(call, 1, Tensor::of(ElementType::int64, {}, {0})); }), "float",
+     misreading([](Call& call) { give_input(call, 1, Tensor::scalar(ElementType::int64, 0)); }), "float",
      "11"},
     {"sequencelength-skips-empty-tensors", "SequenceLength", misreading([](Call& call) {
        std::erase_if(first_input(call).items, [](const Value& item) { return item.tensor.size() == 0; });

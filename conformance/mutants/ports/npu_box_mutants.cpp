@@ -167,7 +167,7 @@ Run selecting_boxes(const BoxStyle& style) {
     if (style.always_pads || attribute<int64_t>(call, "pad_to_max_output_size", 0) == 1)
       indices.resize(most, style.pads_with_minus_one ? -1 : 0);
     const Real count = style.counts_the_padding ? indices.size() : kept;
-    deliver(call, {Tensor::list(ElementType::int32, indices), Tensor::of(ElementType::int32, {}, {count})});
+    deliver(call, {Tensor::list(ElementType::int32, indices), Tensor::scalar(ElementType::int32, count)});
   };
 }
 

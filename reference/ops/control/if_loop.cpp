@@ -30,12 +30,12 @@ Outputs loop(const Node& node, const Inputs& in) {
   if (!in.has(0) && !in.has(1)) raise<NoExpectation>("without a trip count and a condition, it never ends");
   const Integer trips =
       in.has(0) ? single_value(in.value(0), ElementType::int64, "the trip count") : INT64_MAX;
-  ExpectedValue condition = in.has(1) ? in.value(1) : Expected(Tensor::of(ElementType::boolean, {}, {1}));
+  ExpectedValue condition = in.has(1) ? in.value(1) : Expected(Tensor::scalar(ElementType::boolean, 1));
 
   std::vector<std::vector<Expected>> scanned(node.output_count() - carried.size());
   // Without the input `cond`, the body's condition is ignored.
   for (int64_t turn = 0; turn < trips && (!in.has(1) || is_true(condition)); ++turn) {
-    ExpectedValues inputs{Expected(Tensor::of(ElementType::int64, {}, {static_cast<Real>(turn)})), condition};
+    ExpectedValues inputs{Expected(Tensor::scalar(ElementType::int64, turn)), condition};
     for (ExpectedValue& value : carried) inputs.push_back(std::move(value));
     Outputs results = run_body(node, body, std::move(inputs));
     condition = std::move(results[0]);

@@ -25,7 +25,7 @@ bool nms_accepts(const std::vector<Real>& scores, Real threshold, const Indices&
   Model model = npu_node(
       "NPUNmsV4",
       {Tensor::of(float32, {3, 4}, {0, 0, 2, 2, 0, 0, 2, 1, 5, 5, 6, 6}), Tensor::of(float32, {3}, scores),
-       Tensor::of(float32, {}, {threshold}), Tensor::of(float32, {}, {0})},
+       Tensor::scalar(float32, threshold), Tensor::scalar(float32, 0)},
       {{"max_output_size", int64_t{4}}, {"pad_to_max_output_size", pads}});
   model.nodes[0].outputs.emplace_back("count");
   const Comparison result = compare(evaluate(model, {}).outputs, {Tensor::list(int32, indices)});

@@ -91,7 +91,7 @@ Expected extrapolation_element(ElementType type, Real value) {
       if (!format.holds(value)) fill.also_accept(0, Bounded::exactly(format.round(value, rounding)));
     }
   } else if (is_complex(type) || type == ElementType::boolean) {
-    fill = Tensor::of(type, {}, {type == ElementType::boolean ? Real(value != 0) : value});
+    fill = Tensor::scalar(type, type == ElementType::boolean ? Real(value != 0) : value);
     fill.set_rule(0, kConvertedFill);
   } else if (is_integer(type) && value == std::floor(value) && lowest_of(type) <= value &&
              value <= highest_of(type)) {

@@ -29,7 +29,7 @@ Outputs get_element(const Node&, const Inputs& in) {
 
 Outputs has_element(const Node&, const Inputs& in) {
   const bool present = in.has(0) && (in.value(0).kind != ValueKind::optional || !in.value(0).items.empty());
-  return {Expected(Tensor::of(ElementType::boolean, {}, {static_cast<Real>(present)}))};
+  return {Expected(Tensor::scalar(ElementType::boolean, present))};
 }
 
 Outputs identity(const Node&, const Inputs& in) { return {in.value(0)}; }

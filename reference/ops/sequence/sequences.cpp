@@ -49,7 +49,7 @@ Outputs insert(const Node& node, const Inputs& in) {
 }
 
 Outputs length(const Node&, const Inputs& in) {
-  return {Expected(Tensor::of(ElementType::int64, {}, {static_cast<Real>(in.value(0).items.size())}))};
+  return {Expected(Tensor::scalar(ElementType::int64, in.value(0).items.size()))};
 }
 
 Outputs concat_from_sequence(const Node& node, const Inputs& in) {

@@ -39,7 +39,7 @@ Outputs split_to_sequence(const Node& node, const Inputs& in) {
   // keepdims is ignored whenever `split` is given.
   const bool squeeze = !in.has(1) && !node.flag("keepdims");
 
-  const Tensor split = in.has(1) ? in.exact(1) : Tensor::of(ElementType::int64, {}, {1});
+  const Tensor split = in.has(1) ? in.exact(1) : Tensor::scalar(ElementType::int64, 1);
   const auto ranges = split.rank() == 0 ? equal_chunks(split.integers()[0], data.dim(axis))
                                         : listed_chunks(integer_list(split, "split"), data.dim(axis));
   if (ranges.empty()) node.mark_unfair("the output is 'one or more' tensors, but there is nothing to split");

@@ -53,9 +53,9 @@ Tensor string_list(const std::vector<std::string>& values) {
 Expected constant_from(const Node& node, std::string_view name) {
   if (name == "value") return node.attr<Tensor>(name);
   if (name == "sparse_value") return densified(node.attr<SparseTensor>(name));
-  if (name == "value_int") return Tensor::list(ElementType::int64, {node.attr<int64_t>(name)}).reshaped({});
+  if (name == "value_int") return Tensor::scalar(ElementType::int64, node.attr<int64_t>(name));
   if (name == "value_ints") return Tensor::list(ElementType::int64, node.attr<std::vector<int64_t>>(name));
-  if (name == "value_float") return float_list({node.attr<float>(name)}).reshaped({});
+  if (name == "value_float") return Tensor::scalar(ElementType::float32, node.attr<float>(name));
   if (name == "value_floats") return float_list(node.attr<std::vector<float>>(name));
   if (name == "value_string") return string_list({node.attr<std::string>(name)}).reshaped({});
   return string_list(node.attr<std::vector<std::string>>(name));

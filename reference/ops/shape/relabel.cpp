@@ -78,7 +78,7 @@ Outputs report_shape(const Node& node, const Inputs& in) {
 }
 
 Outputs report_size(const Node&, const Inputs& in) {
-  return {Expected(Tensor::of(ElementType::int64, {}, {static_cast<Real>(in.tensor(0).size())}))};
+  return {Expected(Tensor::scalar(ElementType::int64, in.tensor(0).size()))};
 }
 
 const DefineOperators kRelabelling({
