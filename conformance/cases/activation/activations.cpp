@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "conformance/cases/math/elementwise_operands.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/elementwise_operands.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "conformance/cases/common/containers.h"
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/control/subgraph.h"
-#include "conformance/cases/sequence/containers.h"
-#include "conformance/cases/strategies.h"
 
 namespace opcert {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/conversion/ties.h"
-#include "conformance/cases/strategies.h"
 
 // QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear.
 namespace opcert {

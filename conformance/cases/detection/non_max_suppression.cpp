@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

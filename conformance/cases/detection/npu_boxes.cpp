@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 // NPUIou, NPUGiou, NPUDiou, NPUCiou and NPUNmsV4.
 namespace opcert {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/indexing/indices.h"
-#include "conformance/cases/strategies.h"
 
 namespace opcert {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/indexing/indices.h"
-#include "conformance/cases/strategies.h"
 
 namespace opcert {
 namespace {

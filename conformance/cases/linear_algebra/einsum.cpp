@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 namespace opcert::linear_algebra {
 namespace {

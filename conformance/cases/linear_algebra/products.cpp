@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 // MatMul, Gemm, MatMulInteger and QLinearMatMul.
 namespace opcert::linear_algebra {

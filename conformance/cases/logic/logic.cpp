@@ -1,6 +1,6 @@
-#include "conformance/cases/broadcasting.h"
-#include "conformance/cases/math/elementwise_operands.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/broadcasting.h"
+#include "conformance/cases/common/elementwise_operands.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

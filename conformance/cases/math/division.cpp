@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/broadcasting.h"
+#include "conformance/cases/common/broadcasting.h"
 
 namespace opcert {
 namespace {

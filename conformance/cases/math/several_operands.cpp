@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/broadcasting.h"
-#include "conformance/cases/math/elementwise_operands.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/broadcasting.h"
+#include "conformance/cases/common/elementwise_operands.h"
+#include "conformance/cases/common/strategies.h"
 
 // Add, Sub, Mul, Pow, Sum, Mean, Max, Min and Clip.
 namespace opcert {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "conformance/cases/math/elementwise_operands.h"
+#include "conformance/cases/common/elementwise_operands.h"
 
 namespace opcert {
 namespace {

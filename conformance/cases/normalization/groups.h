@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 // Shapes and data for operators that work on groups of elements: those that differ only on `axes`.
 namespace opcert {

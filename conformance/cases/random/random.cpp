@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 // The operators that draw at random, and Dropout.
 namespace opcert {

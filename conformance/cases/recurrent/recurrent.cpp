@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
-#include "conformance/cases/window/windows.h"
+#include "conformance/cases/common/strategies.h"
+#include "conformance/cases/common/summands.h"
 #include "reference/ops/recurrent/activations.h"
 
 namespace opcert {

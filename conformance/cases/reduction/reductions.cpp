@@ -2,7 +2,7 @@
 #include <bit>
 #include <cmath>
 
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 // The Reduce operators, ArgMax, ArgMin, TopK, CumSum and CumProd.
 namespace opcert::reduction {

@@ -1,5 +1,5 @@
-#include "conformance/cases/sequence/containers.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/containers.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

@@ -1,4 +1,4 @@
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

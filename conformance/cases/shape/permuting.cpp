@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "conformance/cases/broadcasting.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/broadcasting.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

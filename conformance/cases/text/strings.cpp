@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "conformance/cases/broadcasting.h"
+#include "conformance/cases/common/broadcasting.h"
 
 // StringConcat, StringSplit, StringNormalizer and RegexFullMatch.
 namespace opcert {

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <set>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/vision/entry_cases.h"
 
 // The generators of the vision operators: each draws an entry of a preload file, and makes a case of that.

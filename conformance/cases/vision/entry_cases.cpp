@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/vision/pixel_data.h"
 #include "device/preload/words.h"
 #include "reference/values/errors.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert::vision {
 namespace {

@@ -2,7 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
+#include "conformance/cases/common/summands.h"
 #include "conformance/cases/window/windows.h"
 
 namespace opcert {

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
+#include "conformance/cases/common/summands.h"
 #include "conformance/cases/window/windows.h"
 
 // The poolings, and Col2Im and MaxUnpool, which go the other way.

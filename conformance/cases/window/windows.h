@@ -3,7 +3,7 @@
 #include "conformance/cases/draft.h"
 #include "reference/ops/window/geometry.h"
 
-// The windows and the summands of convolutions and poolings.
+// The windows of convolutions and poolings.
 namespace opcert {
 
 struct WindowStyle {
@@ -31,12 +31,5 @@ DrawnWindows model_windows(Draft& draft, int64_t kernel, int64_t stride, int64_t
                            bool transposed = false);
 // Writes auto_pad, pads, strides and dilations, or now and then leaves out one that has its default.
 void write_windows(Draft& draft, const DrawnWindows& windows);
-
-// How many rounded terms a sum may have before its bound is too loose to say anything.
-int64_t affordable_terms(ElementType type);
-// Keeps about `kept` in every `of` elements, and makes the others 0.
-Tensor thinned_out(Draft& draft, Tensor tensor, int64_t kept, int64_t of);
-// The whole multiples of `step`, up to `steps` of them in size.
-Tensor on_a_grid(Draft& draft, std::string_view label, const Shape& shape, int64_t steps, Real step = 1);
 
 }  // namespace opcert

@@ -1,9 +1,9 @@
-#include "conformance/cases/math/elementwise_operands.h"
+#include "conformance/cases/common/elementwise_operands.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 #include "reference/ops/common/axes.h"
 
 namespace opcert {

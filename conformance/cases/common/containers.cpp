@@ -1,4 +1,4 @@
-#include "conformance/cases/sequence/containers.h"
+#include "conformance/cases/common/containers.h"
 
 namespace opcert {
 

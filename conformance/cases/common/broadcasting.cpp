@@ -1,4 +1,4 @@
-#include "conformance/cases/broadcasting.h"
+#include "conformance/cases/common/broadcasting.h"
 
 namespace opcert {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 // Data on which a long sum, a product or an ordering can be judged closely, in any type.
 namespace opcert::reduction {

@@ -1,4 +1,4 @@
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 #include <algorithm>
 #include <array>
