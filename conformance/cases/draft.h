@@ -137,6 +137,8 @@ struct Generator {
   // Tests require that each attribute is "NAME given" and "NAME omitted", and each input "NAME constant" and
   // "NAME run-time". These are the ones that no fair case can have, in some version.
   std::vector<std::string_view> impossible;
+  // Whether its sweep has every pair of uint8 operands too, from level standard on.
+  bool sweeps_bytes = false;
 };
 
 // Null unless there is a generator, and the reference has this version.

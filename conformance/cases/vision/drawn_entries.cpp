@@ -243,6 +243,7 @@ std::vector<Generator> vision_generators() {
     if (kind.op != "Divide") continue;
     generator.version = 2;
     generator.themes.push_back(Theme::sweep);
+    generator.sweeps_bytes = true;
   }
   return generators;
 }
