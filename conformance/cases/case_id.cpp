@@ -17,16 +17,25 @@ constexpr std::array<std::string_view, 9> kThemeNames{"basic",   "empty", "tails
   raise<InputError>("'{}' is neither a folder nor a case id: {}", id, cause);
 }
 
-uint64_t number_after(std::string_view prefix, std::string_view part, std::string_view id) {
-  uint64_t number = 0;
-  if (part.starts_with(prefix)) {
-    const auto [end, error] = std::from_chars(part.data() + prefix.size(), part.data() + part.size(), number);
-    if (error == std::errc() && end == part.data() + part.size()) return number;
-  }
+uint64_t required_number(std::string_view prefix, std::string_view part, std::string_view id) {
+  if (const auto number = number_after(prefix, part)) return *number;
   refuse(id, fmt::format("'{}' is not {}NUMBER", part, prefix));
 }
 
 }  // namespace
+
+std::vector<std::string_view> parts_of_id(std::string_view id) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(id, '-')) parts.emplace_back(part.begin(), part.end());
+  return parts;
+}
+
+std::optional<uint64_t> number_after(std::string_view prefix, std::string_view part) {
+  uint64_t number = 0;
+  if (!part.starts_with(prefix)) return std::nullopt;
+  const auto [end, error] = std::from_chars(part.begin() + prefix.size(), part.end(), number);
+  return error == std::errc() && end == part.end() ? std::optional(number) : std::nullopt;
+}
 
 std::string_view name_of(Theme theme) { return kThemeNames.at(static_cast<size_t>(theme)); }
 
@@ -44,13 +53,12 @@ std::string CaseId::text() const {
 }
 
 CaseId CaseId::parse(std::string_view text) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, '-')) parts.emplace_back(part.begin(), part.end());
+  const std::vector<std::string_view> parts = parts_of_id(text);
   if (parts.size() != 7) refuse(text, "an id looks like Div-14-float-basic-0-s1-g1");
 
-  CaseId id{.opset = static_cast<int64_t>(number_after("", parts[1], text)),
-            .ordinal = number_after("", parts[4], text),
-            .seed = number_after("s", parts[5], text),
+  CaseId id{.opset = static_cast<int64_t>(required_number("", parts[1], text)),
+            .ordinal = required_number("", parts[4], text),
+            .seed = required_number("s", parts[5], text),
             .chain = find_chain(parts[0])};
   const size_t dot = parts[0].rfind('.');
   const bool has_domain = dot != std::string_view::npos;
@@ -73,7 +81,7 @@ CaseId CaseId::parse(std::string_view text) {
   if (id.theme != Theme::basic && (id.chain != nullptr || !is_operators_theme)) {
     refuse(text, fmt::format("{} has no '{}' cases", parts[0], parts[3]));
   }
-  if (std::cmp_not_equal(number_after("g", parts[6], text), id.generator_version())) {
+  if (std::cmp_not_equal(required_number("g", parts[6], text), id.generator_version())) {
     raise<InputError>(
         "'{}' is from another version of the generator, which is now g{}; replay the case's saved folder",
         text, id.generator_version());

@@ -8,6 +8,11 @@ namespace opcert {
 
 std::string_view name_of(Theme theme);
 
+// What lies between the dashes.
+std::vector<std::string_view> parts_of_id(std::string_view id);
+// Nothing unless `part` is `prefix` and then a number, as "s12" is.
+std::optional<uint64_t> number_after(std::string_view prefix, std::string_view part);
+
 // All that is needed to rebuild a generated case.
 struct CaseId {
   const Schema* schema = nullptr;

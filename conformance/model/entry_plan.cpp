@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <ranges>
 
 #include "conformance/cases/vision/entry_cases.h"
 #include "reference/values/errors.h"
@@ -104,13 +102,6 @@ std::string tensors_text(const std::vector<TensorSpec>& tensors) {
   return text;
 }
 
-std::optional<uint64_t> number_behind(std::string_view prefix, std::string_view part) {
-  uint64_t number = 0;
-  if (!part.starts_with(prefix)) return std::nullopt;
-  const auto [end, error] = std::from_chars(part.begin() + prefix.size(), part.end(), number);
-  return error == std::errc() && end == part.end() ? std::optional(number) : std::nullopt;
-}
-
 }  // namespace
 
 CellType ListedEntry::type() const {
@@ -142,13 +133,12 @@ std::string EntryCaseId::text() const {
 }
 
 EntryCaseId EntryCaseId::parse(std::string_view text, const std::vector<ListedEntry>& entries) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, '-')) parts.emplace_back(part.begin(), part.end());
+  std::vector<std::string_view> parts = parts_of_id(text);
   parts.resize(std::max<size_t>(parts.size(), 7));
-  const auto index = number_behind("entry", parts[1]);
+  const auto index = number_after("entry", parts[1]);
   const auto* const theme = std::ranges::find(kEntryThemes, parts[3], [](Theme t) { return name_of(t); });
-  const auto ordinal = number_behind("", parts[4]);
-  const auto seed = number_behind("s", parts[5]);
+  const auto ordinal = number_after("", parts[4]);
+  const auto seed = number_after("s", parts[5]);
   if (!index || theme == kEntryThemes.end() || !ordinal || !seed)
     raise<InputError>("'{}' is neither a folder nor an id like vision.Add-entry0-uint8-basic-0-s1-g1", text);
   const auto found = std::ranges::find_if(entries, [&](const ListedEntry& listed) {
