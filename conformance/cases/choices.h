@@ -21,6 +21,7 @@ class Random {
   }
   // In [0, 1).
   double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+  int sign() { return below(2) == 0 ? 1 : -1; }
 
  private:
   uint64_t state_;

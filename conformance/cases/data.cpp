@@ -7,8 +7,6 @@
 namespace opcert {
 namespace {
 
-Real random_sign(Random& random) { return random.below(2) == 0 ? 1 : -1; }
-
 Real special_float(const FloatFormat& format, Random& random) {
   const Real normal = format.smallest_normal();
   const std::array values{Real{0},
@@ -24,7 +22,7 @@ Real special_float(const FloatFormat& format, Random& random) {
                           Real{3},
                           Real{0.5}};
   const Real value = values[random.below(values.size())];
-  return value * random_sign(random);
+  return value * random.sign();
 }
 
 Real float_value(const FloatFormat& format, Fill fill, int64_t position, Random& random) {
@@ -41,7 +39,7 @@ Real float_value(const FloatFormat& format, Fill fill, int64_t position, Random&
       const auto exponent =
           random.between(std::ilogb(format.smallest_normal()), std::ilogb(format.largest()));
       const Real size = (1 + random.unit()) * power_of_two(static_cast<int>(exponent));
-      return std::min(size, format.largest()) * random_sign(random);
+      return std::min(size, format.largest()) * random.sign();
     }
     default:
       return 8 * random.unit() - 4;

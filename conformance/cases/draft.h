@@ -24,6 +24,11 @@ enum class Theme {
   invalid,  // a basic case with one defect
 };
 
+// The two lists that many generators have.
+inline const std::vector kCoreThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
+inline const std::vector kFullThemes{Theme::empty, Theme::tails,   Theme::special,
+                                     Theme::exact, Theme::typical, Theme::large};
+
 // A single-node model in the making.
 class Draft {
  public:
@@ -58,6 +63,10 @@ class Draft {
   // Elements that are easy to tell apart and use all their bits, for operators that move them.
   Tensor distinct(const Shape& shape) { return distinct(type(), shape); }
   Tensor distinct(ElementType type, const Shape& shape);
+  // The same where two tensors of one shape must differ, which counting would not give.
+  Tensor varied(std::string_view label, ElementType type, const Shape& shape) {
+    return filled(label, type, shape, is(Theme::special) ? Fill::special : Fill::wide);
+  }
   // Operands of arithmetic.
   Tensor numbers(std::string_view label, ElementType type, const Shape& shape);
   Tensor numbers(std::string_view label, const Shape& shape) { return numbers(label, type(), shape); }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "conformance/cases/chains/operands.h"
+#include "conformance/cases/common/strategies.h"
 
 // Chains that an optimiser fuses into one kernel, or folds into its weights.
 namespace opcert::chains {
@@ -97,7 +98,7 @@ void then_binary(ChainDraft& chain, const std::string& op) {
   const int64_t along = draft.between("operand along", 0, 2);
   const Shape other = along == 0 && shape.size() == 4 ? Shape{shape[1], 1, 1}
                       : along == 1                    ? Shape{shape.back()}
-                                                      : broadcast_shape(draft, shape);
+                                                      : part_that_broadcasts(draft, shape);
   std::vector<std::string> operands{chain.last(), chain.setting(factors(draft, other))};
   if (op != "Div" && draft.one_in("on the left", 3)) std::swap(operands[0], operands[1]);
   chain.add(op, operands);
@@ -120,7 +121,7 @@ void then_clip(ChainDraft& chain) {
 // Mostly the last two axes, which a matrix product can absorb; sometimes others, which it cannot.
 void then_matrix_transpose(ChainDraft& chain) {
   const int64_t rank = chain.value().rank();
-  Integers order = permutation(chain.draft, rank);
+  Integers order = permutation(chain.draft, rank, "swap");
   if (chain.draft.one_in("last two", 2)) {
     std::ranges::sort(order);
     std::swap(order[rank - 1], order[rank - 2]);

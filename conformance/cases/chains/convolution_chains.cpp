@@ -58,7 +58,7 @@ void then_residual(ChainDraft& chain) {
   enum Kind { same, smaller, larger, itself };
   const Kind kind = chain.draft.pick("residual", {same, same, same, smaller, larger, itself});
   Shape shape = chain.value().shape();
-  if (kind == smaller) shape = broadcast_shape(chain.draft, shape);
+  if (kind == smaller) shape = part_that_broadcasts(chain.draft, shape);
   if (kind == larger) shape[0] = 2;
   then_sum_with(chain, kind == itself ? chain.last() : chain.input(factors(chain.draft, shape)));
 }

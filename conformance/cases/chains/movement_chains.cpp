@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "conformance/cases/chains/operands.h"
+#include "conformance/cases/common/strategies.h"
 
 // Chains that an optimiser collapses into one node or none. Their results are exact.
 namespace opcert::chains {
@@ -33,7 +34,7 @@ void then_reshape(ChainDraft& chain) {
 }
 
 void then_any_transpose(ChainDraft& chain) {
-  then_transpose(chain, permutation(chain.draft, chain.value().rank()));
+  then_transpose(chain, permutation(chain.draft, chain.value().rank(), "swap"));
 }
 
 void then_slice(ChainDraft& chain) {
@@ -120,7 +121,7 @@ void cast_twice(ChainDraft& chain) {
 void negate_and_choose(ChainDraft& chain) {
   Draft& draft = chain.draft;
   const Shape shape = small_shape(draft, 1, 3);
-  const Shape mask = broadcast_shape(draft, shape);
+  const Shape mask = part_that_broadcasts(draft, shape);
   chain.start(draft.filled("condition", boolean, mask, Fill::wide));
   chain.then("Not");
   chain.then("Where", {chain.input(draft.distinct(shape)),

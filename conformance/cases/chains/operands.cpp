@@ -1,7 +1,6 @@
 #include "conformance/cases/chains/operands.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace opcert::chains {
 
@@ -13,14 +12,7 @@ Shape small_shape(Draft& draft, int64_t lowest_rank, int64_t highest_rank) {
   return shape;
 }
 
-Integers permutation(Draft& draft, int64_t rank) {
-  Integers order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  for (int64_t i = 0; i + 1 < rank; ++i) std::swap(order[i], order[draft.between("swap", i, rank - 1)]);
-  return order;
-}
-
-Shape broadcast_shape(Draft& draft, const Shape& shape) {
+Shape part_that_broadcasts(Draft& draft, const Shape& shape) {
   Shape part(shape.end() - draft.between("broadcast rank", 0, std::ssize(shape)), shape.end());
   for (int64_t& dim : part) {
     if (draft.one_in("repeats", 3)) dim = 1;

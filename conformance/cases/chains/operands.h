@@ -12,10 +12,9 @@ inline const std::vector<ElementType> kArithmeticTypes{ElementType::float32, Ele
 
 // Equal lengths are common, so that a mixed-up axis gives a wrong value and not just an error.
 Shape small_shape(Draft& draft, int64_t lowest_rank, int64_t highest_rank);
-Integers permutation(Draft& draft, int64_t rank);
 
 // One that broadcasts to `shape`: a scalar, its last axes, or some of its axes.
-Shape broadcast_shape(Draft& draft, const Shape& shape);
+Shape part_that_broadcasts(Draft& draft, const Shape& shape);
 
 // From a quarter to 4 in size, so that no folded factor underflows.
 Tensor factors(Draft& draft, const Shape& shape, bool positive = false);

@@ -7,9 +7,7 @@ Value any_sequence(Draft& draft, ElementType type, int64_t length) {
   const int64_t rank = draft.one_in("ranks differ", 3) ? -1 : draft.between("item rank", 1, 3);
   for (int64_t i = 0; i < length; ++i) {
     const Shape shape = rank < 0 ? draft.shape(0, 2) : draft.shape(rank, rank);
-    // Counting would make items of one shape equal.
-    sequence.items.emplace_back(
-        draft.filled("item", type, shape, draft.is(Theme::special) ? Fill::special : Fill::wide));
+    sequence.items.emplace_back(draft.varied("item", type, shape));
   }
   return sequence;
 }

@@ -24,10 +24,9 @@ Real stepped(ElementType type, Real value, int64_t steps) {
   return value;
 }
 
-Real either_sign(Real size, Random& random) { return random.below(2) == 0 ? size : -size; }
-
 Real near_landmark(ElementType type, const FunctionDomain& domain, Random& random) {
-  const Real landmark = either_sign(domain.landmarks[random.below(domain.landmarks.size())], random);
+  const Real size = domain.landmarks[random.below(domain.landmarks.size())];
+  const Real landmark = size * random.sign();
   return stepped(type, landmark, random.below(2) == 0 ? 0 : random.between(-2, 2));
 }
 
@@ -38,7 +37,7 @@ Real any_argument(ElementType type, const FunctionDomain& domain, Random& random
   if (kind != 2 && kind != 3) return domain.lowest + unit * (domain.highest - domain.lowest);
   const Real size =
       kind == 2 ? unit * domain.reach : (1 + unit) * power_of_two(static_cast<int>(random.between(-14, -1)));
-  return domain.lowest < 0 ? either_sign(size, random) : domain.lowest + size;
+  return domain.lowest < 0 ? size * random.sign() : domain.lowest + size;
 }
 
 // Two of three elements become extreme: enough for a few cases to meet every special value.

@@ -29,10 +29,10 @@ int64_t axis_attribute(Draft& draft, int64_t rank, int64_t negatives_from) {
   return axis.index;
 }
 
-std::vector<int64_t> permutation(Draft& draft, int64_t count) {
+std::vector<int64_t> permutation(Draft& draft, int64_t count, std::string_view label) {
   std::vector<int64_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  for (int64_t i = 0; i + 1 < count; ++i) std::swap(order[i], order[draft.between("order", i, count - 1)]);
+  for (int64_t i = 0; i + 1 < count; ++i) std::swap(order[i], order[draft.between(label, i, count - 1)]);
   return order;
 }
 

@@ -18,7 +18,7 @@ Axis any_axis(Draft& draft, int64_t rank, int64_t negatives_from = 11);
 // The same, written to the attribute "axis" or left to its default, with wrong values suggested for it.
 int64_t axis_attribute(Draft& draft, int64_t rank, int64_t negatives_from = 11);
 
-std::vector<int64_t> permutation(Draft& draft, int64_t count);
+std::vector<int64_t> permutation(Draft& draft, int64_t count, std::string_view label = "order");
 // `count` different axes in any order.
 std::vector<Axis> some_axes(Draft& draft, int64_t rank, int64_t count, int64_t negatives_from = 11);
 std::vector<int64_t> spellings(const std::vector<Axis>& axes);

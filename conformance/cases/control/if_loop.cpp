@@ -14,8 +14,7 @@ Value another(Draft& draft, const CellType& type, const Shape& shape, bool resha
   if (type.sequence) return any_value(draft, type);
   Shape own = shape;
   if (reshape && !own.empty()) own[0] += draft.between("longer by", 0, 2);
-  Value tensor =
-      draft.filled("value", type.element, own, draft.is(Theme::special) ? Fill::special : Fill::wide);
+  Value tensor = draft.varied("value", type.element, own);
   if (!type.optional) return tensor;
   return draft.one_in("optional is empty", 4) ? Value(ValueKind::optional, type.element)
                                               : Value(ValueKind::optional, type.element, {tensor});

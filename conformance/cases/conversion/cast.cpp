@@ -182,9 +182,7 @@ void bit_cast(Draft& draft) {
 const DefineGenerators kCasts({
     {.name = "Cast", .themes = {Theme::special, Theme::large, Theme::sweep}, .weight = 6, .generate = cast},
     {.name = "CastLike", .themes = {Theme::special, Theme::sweep}, .weight = 3, .generate = cast_like},
-    {.name = "BitCast",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .generate = bit_cast},
+    {.name = "BitCast", .themes = kCoreThemes, .generate = bit_cast},
 });
 
 }  // namespace

@@ -19,7 +19,7 @@ Real float_or_tie(ElementType type, Real limit, Random& random) {
     size = std::array{largest, largest, Real{0}, format.smallest_subnormal()}[random.below(4)];
   if (random.below(4) != 0) size += format.ulp(size) / 2;
   if (random.below(12) == 0 && 2 * largest < limit) size = largest * (1 + random.unit() / 4);
-  return random.below(2) == 0 ? size : -size;
+  return size * random.sign();
 }
 
 }  // namespace opcert

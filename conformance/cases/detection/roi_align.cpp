@@ -175,11 +175,7 @@ void npu_roi_align(Draft& draft) {
 }
 
 Generator generator(std::string_view domain, std::string_view name, void (*generate)(Draft&)) {
-  return {.domain = domain,
-          .name = name,
-          .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-          .weight = 6,
-          .generate = generate};
+  return {.domain = domain, .name = name, .themes = kFullThemes, .weight = 6, .generate = generate};
 }
 
 const DefineGenerator kRoiAlign(generator(kOnnxDomain, "RoiAlign", roi_align));

@@ -41,7 +41,7 @@ GridPlan choose_grid_plan(Draft& draft, int64_t rank, bool align_corners) {
 }
 
 Real grid_value(const Draft& draft, Random& random, int64_t steps, bool reflects) {
-  const Real sign = random.below(2) == 0 ? 1 : -1;
+  const Real sign = random.sign();
   const Real fraction = random.unit();
   // Quarters of a pixel, to two pixels beyond the border.
   if (draft.is(Theme::exact))
@@ -131,7 +131,7 @@ void affine_grid(Draft& draft) {
 
 const DefineGenerator kGridSample({
     .name = "GridSample",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     .weight = 4,
     .generate = grid_sample,
 });

@@ -63,7 +63,7 @@ void upsample_nearest(Draft& draft) {
 const DefineGenerator kUpsampleNearest({
     .domain = "npu",
     .name = "UpsampleNearest",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     .weight = 6,
     .generate = upsample_nearest,
 });

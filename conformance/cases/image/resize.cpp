@@ -279,7 +279,7 @@ void resize(Draft& draft) {
 const DefineGenerator kUpsample({
     .name = "Upsample",
     .version = 2,
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     .weight = 2,
     .generate = [](Draft& draft) { scale_every_axis(draft, true); },
 });
@@ -287,7 +287,7 @@ const DefineGenerator kUpsample({
 const DefineGenerator kResize({
     .name = "Resize",
     .version = 2,
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     // Three operators in one: 6 for nearest, and 2 each for linear and cubic.
     .weight = 10,
     .generate = resize,

@@ -111,14 +111,12 @@ void one_hot(Draft& draft) {
   draft.setting(draft.distinct(value_type, {2}));
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
-
 const DefineGenerators kGathering({
-    {.name = "Gather", .themes = kThemes, .weight = 2, .generate = gather},
-    {.name = "GatherElements", .themes = kThemes, .weight = 2, .generate = gather_elements},
-    {.name = "GatherND", .themes = kThemes, .weight = 2, .generate = gather_nd},
-    {.name = "Compress", .themes = kThemes, .generate = compress},
-    {.name = "OneHot", .themes = kThemes, .weight = 3, .generate = one_hot},
+    {.name = "Gather", .themes = kCoreThemes, .weight = 2, .generate = gather},
+    {.name = "GatherElements", .themes = kCoreThemes, .weight = 2, .generate = gather_elements},
+    {.name = "GatherND", .themes = kCoreThemes, .weight = 2, .generate = gather_nd},
+    {.name = "Compress", .themes = kCoreThemes, .generate = compress},
+    {.name = "OneHot", .themes = kCoreThemes, .weight = 3, .generate = one_hot},
 });
 
 }  // namespace

@@ -139,13 +139,11 @@ void tensor_scatter(Draft& draft) {
   trim_omitted_inputs(draft);
 }
 
-const std::vector<Theme> kScatterThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
-
 const DefineGenerators kScattering({
-    {.name = "Scatter", .themes = kScatterThemes, .generate = scatter_elements},
-    {.name = "ScatterElements", .themes = kScatterThemes, .weight = 2, .generate = scatter_elements},
-    {.name = "ScatterND", .themes = kScatterThemes, .weight = 2, .generate = scatter_nd},
-    {.name = "TensorScatter", .themes = kScatterThemes, .weight = 2, .generate = tensor_scatter},
+    {.name = "Scatter", .themes = kCoreThemes, .generate = scatter_elements},
+    {.name = "ScatterElements", .themes = kCoreThemes, .weight = 2, .generate = scatter_elements},
+    {.name = "ScatterND", .themes = kCoreThemes, .weight = 2, .generate = scatter_nd},
+    {.name = "TensorScatter", .themes = kCoreThemes, .weight = 2, .generate = tensor_scatter},
 });
 
 }  // namespace

@@ -68,9 +68,7 @@ void unique(Draft& draft) {
 }
 
 const DefineGenerators kSearching({
-    {.name = "NonZero",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .generate = non_zero},
+    {.name = "NonZero", .themes = kCoreThemes, .generate = non_zero},
     {.name = "Unique",
      .themes = {Theme::empty, Theme::tails, Theme::special},
      .weight = 3,

@@ -21,7 +21,7 @@ void fill_well_conditioned(Tensor& matrices, int64_t first, int64_t n, Real shri
   for (int64_t i = 0; i < n * n; ++i) {
     const Real unit = random.unit();
     const Real size = large[i / n] == i % n ? 1 + unit / 4 : unit / n * (random.below(2) == 0 ? shrink : 1);
-    matrices.set_real(first + i, random.below(2) == 0 ? size : -size);
+    matrices.set_real(first + i, size * random.sign());
   }
 }
 

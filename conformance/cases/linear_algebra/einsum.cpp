@@ -119,7 +119,7 @@ void einsum(Draft& draft) {
 
 const DefineGenerator kEinsum({
     .name = "Einsum",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     .weight = 6,
     .generate = einsum,
 });

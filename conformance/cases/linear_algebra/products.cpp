@@ -172,14 +172,11 @@ void qlinear_matmul(Draft& draft) {
   draft.setting(zero_points(draft, "y_zero_point", y_type, single));
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails,   Theme::special,
-                                 Theme::exact, Theme::typical, Theme::large};
-
 const DefineGenerators kGenerators({
-    {.name = "MatMul", .themes = kThemes, .weight = 4, .generate = matmul},
-    {.name = "Gemm", .themes = kThemes, .weight = 4, .generate = gemm},
-    {.name = "MatMulInteger", .themes = kThemes, .weight = 4, .generate = matmul_integer},
-    {.name = "QLinearMatMul", .themes = kThemes, .weight = 4, .generate = qlinear_matmul},
+    {.name = "MatMul", .themes = kFullThemes, .weight = 4, .generate = matmul},
+    {.name = "Gemm", .themes = kFullThemes, .weight = 4, .generate = gemm},
+    {.name = "MatMulInteger", .themes = kFullThemes, .weight = 4, .generate = matmul_integer},
+    {.name = "QLinearMatMul", .themes = kFullThemes, .weight = 4, .generate = qlinear_matmul},
 });
 
 }  // namespace

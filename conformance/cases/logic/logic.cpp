@@ -11,7 +11,7 @@ void comparison(Draft& draft) {
 }
 
 Tensor any_bits(Draft& draft, std::string_view label, const Shape& shape) {
-  return draft.filled(label, draft.type(), shape, draft.is(Theme::special) ? Fill::special : Fill::wide);
+  return draft.varied(label, draft.type(), shape);
 }
 
 void two_bit_patterns(Draft& draft) {

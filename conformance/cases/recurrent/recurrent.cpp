@@ -179,10 +179,9 @@ void recurrent(Draft& draft, const Cell& cell) {
 }
 
 Generator generator_of(std::string_view name, Cell cell) {
-  return {.name = name,
-          .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
-          .weight = 4,
-          .generate = [cell](Draft& draft) { recurrent(draft, cell); }};
+  return {.name = name, .themes = kFullThemes, .weight = 4, .generate = [cell](Draft& draft) {
+            recurrent(draft, cell);
+          }};
 }
 
 const DefineGenerators kRecurrent({generator_of("RNN", {1, 1}), generator_of("GRU", {3, 2}),

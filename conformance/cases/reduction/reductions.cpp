@@ -145,11 +145,8 @@ void cumulative(Draft& draft, Data data) {
   draft.setting(Tensor::scalar(draft.type_for("T2"), axis.spelled));
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails,   Theme::special,
-                                 Theme::exact, Theme::typical, Theme::large};
-
 Generator reduction(std::string_view name, Data data) {
-  return {.name = name, .themes = kThemes, .weight = 2, .generate = [data](Draft& draft) {
+  return {.name = name, .themes = kFullThemes, .weight = 2, .generate = [data](Draft& draft) {
             reduce(draft, data);
           }};
 }
@@ -165,15 +162,15 @@ const DefineGenerators kGenerators({
     reduction("ReduceSumSquare", squared_addends),
     reduction("ReduceLogSum", positive_addends),
     reduction("ReduceLogSumExp", exponents),
-    {.name = "ArgMax", .themes = kThemes, .weight = 2, .generate = arg_extreme},
-    {.name = "ArgMin", .themes = kThemes, .weight = 2, .generate = arg_extreme},
-    {.name = "TopK", .themes = kThemes, .weight = 3, .generate = top_k},
+    {.name = "ArgMax", .themes = kFullThemes, .weight = 2, .generate = arg_extreme},
+    {.name = "ArgMin", .themes = kFullThemes, .weight = 2, .generate = arg_extreme},
+    {.name = "TopK", .themes = kFullThemes, .weight = 3, .generate = top_k},
     {.name = "CumSum",
-     .themes = kThemes,
+     .themes = kFullThemes,
      .weight = 2,
      .generate = [](Draft& draft) { cumulative(draft, plain_addends); }},
     {.name = "CumProd",
-     .themes = kThemes,
+     .themes = kFullThemes,
      .weight = 2,
      .generate = [](Draft& draft) { cumulative(draft, factors); }},
 });

@@ -53,8 +53,7 @@ void concat_from_sequence(Draft& draft) {
   const int64_t axis = axis_attribute(draft, std::ssize(shape) + (stacks ? 1 : 0));
   Value sequence(ValueKind::sequence, draft.type());
   for (int64_t left = draft.between("length", 1, draft.is(Theme::large) ? 2 : 4); left > 0; --left) {
-    sequence.items.emplace_back(
-        draft.filled("item", draft.type(), shape, draft.is(Theme::special) ? Fill::special : Fill::wide));
+    sequence.items.emplace_back(draft.varied("item", draft.type(), shape));
     if (!stacks) shape[axis] = draft.between("next length", draft.is(Theme::empty) ? 0 : 1, 4);
   }
   draft.run_time_input(sequence);
@@ -102,7 +101,7 @@ const DefineGenerators kSequences({
      .generate = [](Draft& draft) { give_sequence(draft, 0); },
      .impossible = {"input_sequence constant"}},
     {.name = "ConcatFromSequence",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+     .themes = kCoreThemes,
      .weight = 4,
      .generate = concat_from_sequence,
      .impossible = {"input_sequence constant"}},

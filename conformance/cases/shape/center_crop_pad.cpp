@@ -25,7 +25,7 @@ void center_crop_pad(Draft& draft) {
 
 const DefineGenerator kCenterCropPad({
     .name = "CenterCropPad",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .themes = kCoreThemes,
     .weight = 2,
     .generate = center_crop_pad,
 });

@@ -108,10 +108,7 @@ const DefineGenerators kConstants({
      .themes = {Theme::empty, Theme::tails, Theme::special},
      .generate = constant_of_shape},
     {.name = "EyeLike", .themes = {Theme::empty, Theme::tails, Theme::special}, .generate = eye_like},
-    {.name = "Trilu",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
-     .generate = trilu},
+    {.name = "Trilu", .themes = kCoreThemes, .weight = 2, .generate = trilu},
 });
 
 }  // namespace

@@ -166,12 +166,10 @@ void strided_slice(Draft& draft) {
   trim_omitted_inputs(draft);
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
-
 const DefineGenerators kCutting({
-    {.name = "Concat", .themes = kThemes, .generate = concat},
-    {.name = "Split", .themes = kThemes, .weight = 2, .generate = split},
-    {.name = "Slice", .themes = kThemes, .weight = 3, .generate = strided_slice},
+    {.name = "Concat", .themes = kCoreThemes, .generate = concat},
+    {.name = "Split", .themes = kCoreThemes, .weight = 2, .generate = split},
+    {.name = "Slice", .themes = kCoreThemes, .weight = 3, .generate = strided_slice},
 });
 
 }  // namespace

@@ -88,7 +88,7 @@ void pad(Draft& draft) {
 
 const DefineGenerator kPad({
     .name = "Pad",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .themes = kCoreThemes,
     .weight = 2,
     .generate = pad,
 });

@@ -74,15 +74,13 @@ void reverse_sequence(Draft& draft) {
   draft.setting(Tensor::list(ElementType::int64, lengths));
 }
 
-const std::vector<Theme> kPermutingThemes{Theme::empty, Theme::tails, Theme::special, Theme::large};
-
 const DefineGenerators kPermuting({
-    {.name = "Transpose", .themes = kPermutingThemes, .generate = transpose},
-    {.name = "Tile", .themes = kPermutingThemes, .generate = tile},
-    {.name = "Expand", .themes = kPermutingThemes, .generate = expand},
-    {.name = "DepthToSpace", .themes = kPermutingThemes, .generate = depth_to_space},
-    {.name = "SpaceToDepth", .themes = kPermutingThemes, .generate = space_to_depth},
-    {.name = "ReverseSequence", .themes = kPermutingThemes, .generate = reverse_sequence},
+    {.name = "Transpose", .themes = kCoreThemes, .generate = transpose},
+    {.name = "Tile", .themes = kCoreThemes, .generate = tile},
+    {.name = "Expand", .themes = kCoreThemes, .generate = expand},
+    {.name = "DepthToSpace", .themes = kCoreThemes, .generate = depth_to_space},
+    {.name = "SpaceToDepth", .themes = kCoreThemes, .generate = space_to_depth},
+    {.name = "ReverseSequence", .themes = kCoreThemes, .generate = reverse_sequence},
 });
 
 }  // namespace

@@ -64,7 +64,7 @@ void reshape(Draft& draft) {
 
 const DefineGenerator kReshape({
     .name = "Reshape",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .themes = kCoreThemes,
     .weight = 2,
     .generate = reshape,
 });

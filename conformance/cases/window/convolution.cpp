@@ -258,7 +258,7 @@ Tensor deformations(Draft& draft, const Shape& shape, bool whole) {
     // These lie far outside, unless a port narrows them to an integer first.
     const std::array<Real, 4> far{0x1p15L, 0x1p16L, 0x1p32L, 0x1p70L};
     const Real size = std::min(far[random.below(far.size())], float_format(draft.type()).largest());
-    if (random.below(8) == 0) offsets.set_real(i, random.below(2) == 0 ? size : -size);
+    if (random.below(8) == 0) offsets.set_real(i, size * random.sign());
   }
   return offsets;
 }
@@ -316,23 +316,19 @@ void causal_conv_with_state(Draft& draft) {
   draft.output();
 }
 
-std::vector<Theme> every_theme() {
-  return {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large};
-}
-
 const DefineGenerators kConvolutions({
-    {.name = "Conv", .themes = every_theme(), .weight = 4, .generate = conv},
-    {.name = "ConvTranspose", .themes = every_theme(), .weight = 4, .generate = conv_transpose},
+    {.name = "Conv", .themes = kFullThemes, .weight = 4, .generate = conv},
+    {.name = "ConvTranspose", .themes = kFullThemes, .weight = 4, .generate = conv_transpose},
     {.name = "ConvInteger",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
      .weight = 4,
      .generate = conv_integer},
-    {.name = "QLinearConv", .themes = every_theme(), .weight = 4, .generate = qlinear_conv},
+    {.name = "QLinearConv", .themes = kFullThemes, .weight = 4, .generate = qlinear_conv},
     {.name = "DeformConv",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical},
      .weight = 2,
      .generate = deform_conv},
-    {.name = "CausalConvWithState", .themes = every_theme(), .weight = 2, .generate = causal_conv_with_state},
+    {.name = "CausalConvWithState", .themes = kFullThemes, .weight = 2, .generate = causal_conv_with_state},
 });
 
 }  // namespace
