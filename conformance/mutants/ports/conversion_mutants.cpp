@@ -117,7 +117,7 @@ const DefineMutants<Kind::wrong> kWrong({
      casting_to(float8e4m3fn, [](Real, Real y) { return y == 0 ? 0 : y; }), "float", "19"},
     {"cast-fnuz-saturates-infinity-too-early", "Cast", altering([](Call& call, Value& output) {
        if (attribute(call, "saturate", int64_t{1}) == 0 || output.tensor.type() != float8e4m3fnuz) return;
-       call.model.opsets["ai.onnx"] = 24;
+       use_opset(call, 24);
        output = nominal_outputs(call.model, call.inputs)[0];
      }),
      "float", "19"},

@@ -99,11 +99,7 @@ void distribute(Call& call, GraphNode& add, GraphNode& mul) {
 }
 
 // The first node's result is an output too, and is overwritten by the second.
-void clip_in_place(Call& call) {
-  Values outputs = nominal_outputs(call.model, call.inputs);
-  outputs.back() = outputs.front();
-  deliver(call, outputs);
-}
+void clip_in_place(Call&, Values& outputs) { outputs.back() = outputs.front(); }
 
 const DefineMutants<Kind::wrong> kWrongFusions({
     {"fusion-skips-the-first-reshape", "Reshape+Reshape", optimising(skip_first)},
@@ -114,7 +110,7 @@ const DefineMutants<Kind::wrong> kWrongFusions({
     {"fusion-ignores-the-pad-value", "Pad+Conv", optimising(absorb_pad)},
     {"fusion-forgets-epsilon", "Conv+BatchNormalization", optimising(folding_batch_normalization(false))},
     {"fusion-takes-any-addend-for-a-bias", "Conv+Add", optimising(fold_addend_into_bias)},
-    {"fusion-overwrites-a-shared-result", "Conv+Clip", clip_in_place},
+    {"fusion-overwrites-a-shared-result", "Conv+Clip", altering_all(clip_in_place)},
 });
 
 const DefineMutants<Kind::right> kRightFusions({

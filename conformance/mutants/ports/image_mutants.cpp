@@ -26,7 +26,7 @@ void test_the_fractional_length(Call& call) {
 
 void upsample_by_half_pixels(Call& call) {
   if (!interpolates(call)) return;
-  call.model.opsets[std::string(kOnnxDomain)] = 13;
+  use_opset(call, 13);
   node_of(call).op_type = "Resize";
   node_of(call).inputs.insert(node_of(call).inputs.begin() + 1, "");
 }

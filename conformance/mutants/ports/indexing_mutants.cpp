@@ -9,10 +9,6 @@
 namespace opcert::mutants {
 namespace {
 
-Run changing_operand(size_t index, const std::function<Real(Real)>& function) {
-  return misreading([index, function](Call& call) { map_elements(operand(call, index), function); });
-}
-
 int64_t axis_of(Call& call) {
   return normalize_axis(attribute<int64_t>(call, "axis", 0), operand(call, 0).rank());
 }

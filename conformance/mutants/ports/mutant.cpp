@@ -44,18 +44,26 @@ Run misreading(std::function<void(Call&)> edit) {
   });
 }
 
-Run altering(std::function<void(Call&, Value&)> edit) {
+Run altering_all(std::function<void(Call&, Values&)> edit) {
   return [edit = std::move(edit)](Call& call) {
     Values outputs = nominal_outputs(call.model, call.inputs);
-    edit(call, outputs[0]);
+    edit(call, outputs);
     deliver(call, outputs);
   };
+}
+
+Run altering(std::function<void(Call&, Value&)> edit) {
+  return altering_all([edit = std::move(edit)](Call& call, Values& outputs) { edit(call, outputs[0]); });
 }
 
 Run writing(Write write) {
   return [write = std::move(write)](Call& call) {
     deliver(call, nominal_outputs(call.model, call.inputs), write);
   };
+}
+
+Run changing_operand(size_t index, const std::function<Real(Real)>& function) {
+  return misreading([index, function](Call& call) { map_elements(operand(call, index), function); });
 }
 
 Run ignoring(const std::string& name) {

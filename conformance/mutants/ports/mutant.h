@@ -37,6 +37,7 @@ struct DefineMutants {
 
 inline GraphNode& node_of(Call& call) { return call.model.nodes.at(0); }
 inline int64_t opset_of(Call& call) { return call.model.opset(node_of(call).domain); }
+inline void use_opset(Call& call, int64_t opset) { call.model.opsets[std::string(kOnnxDomain)] = opset; }
 
 // Input `index` of the node, be it a graph input or an initializer. Null if it is omitted.
 Tensor* find_operand(Call& call, size_t index);
@@ -49,13 +50,17 @@ T attribute(Call& call, std::string_view name, const T& fallback) {
 }
 
 // These refuse an invalid model as the reference does, so that they are caught for their own bug or not at
-// all. Changes the node or its inputs, then computes rightly.
+// all.
+
+// Changes the node or its inputs, then computes rightly.
 Run misreading(std::function<void(Call&)> edit);
-// Computes rightly, then changes the first output.
+// Computes rightly, then changes the first output, or all of them.
 Run altering(std::function<void(Call&, Value&)> edit);
+Run altering_all(std::function<void(Call&, Values&)> edit);
 // Computes rightly, and writes the result in its own way.
 Run writing(Write write);
 
+Run changing_operand(size_t index, const std::function<Real(Real)>& function);
 Run ignoring(const std::string& name);
 Run defaulting(const std::string& name, const AttributeValue& value);
 Run mistaking(const std::string& name, const AttributeValue& given, const AttributeValue& taken);

@@ -180,7 +180,7 @@ void leave_channels_beyond_the_batch_size(Call& call, Value& output) {
 void take_as_opset_13(Call& call) {
   if (opset_of(call) >= 13) return;
   node_of(call).set("axis", attribute<int64_t>(call, "axis", 1));
-  call.model.opsets[std::string(kOnnxDomain)] = 13;
+  use_opset(call, 13);
 }
 
 void blend_the_batch_into_inference(Call& call) {

@@ -82,8 +82,7 @@ const DefineMutants<Kind::wrong> kWrong({
      "11"},
     {"parser-passes-on-any-value", "NPURoiAlign", overlooking(pass_on_any_value), "", "1"},
     {"parser-honours-allowzero-before-14", "Reshape", overlooking([](Call& call) {
-       if (node_of(call).find("allowzero") != nullptr && opset_of(call) < 14)
-         call.model.opsets[std::string(kOnnxDomain)] = 14;
+       if (node_of(call).find("allowzero") != nullptr && opset_of(call) < 14) use_opset(call, 14);
      }),
      "float", "13"},
     {"roialign-runs-max-as-avg", "RoiAlign", ignoring("mode"), "float", "16"},

@@ -93,10 +93,6 @@ void copy_when_nothing_is_reduced(Call& call, Value& output) {
   if (reduced_axes(call).empty()) output = operand(call, 0);
 }
 
-Run comparing(const std::function<Real(Real)>& key) {
-  return misreading([key](Call& call) { map_elements(operand(call, 0), key); });
-}
-
 // Selects by `before`, which sees two positions of a lane, and then lets `arrange` reorder the selection.
 Run selecting(const std::function<bool(Lane, int64_t, int64_t, Call&)>& before,
               const std::function<void(std::vector<int64_t>&, Call&)>& arrange) {
@@ -172,9 +168,9 @@ const DefineMutants<Kind::wrong> kWrong({
      reducing([](Lane lane, ElementType type) { return largest_of(lane, -float_format(type).largest()); }),
      "float", "13"},
     {"argmax-compares-doubles-as-floats", "ArgMax",
-     comparing([](Real x) { return float_format(float32).round(x); }), "double", "13"},
+     changing_operand(0, [](Real x) { return float_format(float32).round(x); }), "double", "13"},
     {"argmin-compares-uint32-as-signed", "ArgMin",
-     comparing([](Real x) { return std::fmod(x + 0x1p31L, 0x1p32L); }), "uint32", "13"},
+     changing_operand(0, [](Real x) { return std::fmod(x + 0x1p31L, 0x1p32L); }), "uint32", "13"},
     {"topk-unsorted-selects-later-ties", "TopK", selecting(later_first_if_unsorted, by_index_if_unsorted),
      "float", "11"},
     {"topk-copies-when-k-is-the-length", "TopK", selecting(in_total_order, by_index_if_all), "float", "11"},

@@ -20,7 +20,7 @@ void use_the_old_rule(Call& call) {
 
 void use_the_new_rule(Call& call) {
   if (opset_of(call) != 10) return;
-  call.model.opsets[std::string(kOnnxDomain)] = 13;
+  use_opset(call, 13);
   node_of(call).inputs.insert(node_of(call).inputs.begin() + 1, "");
 }
 

@@ -11,8 +11,6 @@ using enum RoiStyle::Order;
 
 constexpr const char* kTransform = "coordinate_transformation_mode";
 
-void use_opset(Call& call, int64_t opset) { call.model.opsets[std::string(kOnnxDomain)] = opset; }
-
 void swap_x_and_y(Call& call) {
   Tensor& rois = operand(call, 1);
   const Tensor original = rois;
@@ -42,11 +40,10 @@ const DefineMutants<Kind::wrong> kWrong({
     {"roialign-ignores-spatial-scale", "RoiAlign", ignoring("spatial_scale"), "float", "16"},
     {"roialign-takes-two-samples-by-default", "RoiAlign", defaulting("sampling_ratio", int64_t{2}), "float",
      "16"},
-    {"roialign-ignores-batch-indices", "RoiAlign",
-     misreading([](Call& call) { map_elements(operand(call, 2), [](Real) { return 0; }); }), "float", "16"},
+    {"roialign-ignores-batch-indices", "RoiAlign", changing_operand(2, [](Real) { return 0; }), "float",
+     "16"},
     {"roialign-swaps-x-and-y", "RoiAlign", misreading(swap_x_and_y), "float", "16"},
-    {"roialign-rounds-the-corners", "RoiAlign",
-     misreading([](Call& call) { map_elements(operand(call, 1), [](Real x) { return std::round(x); }); }),
+    {"roialign-rounds-the-corners", "RoiAlign", changing_operand(1, [](Real x) { return std::round(x); }),
      "bfloat16", "22"},
     {"roialign-forgets-the-channel-block", "RoiAlign", misreading(forget_the_channel_block), "float16", "16"},
     {"roialign-shifts-before-scaling", "RoiAlign", pooling({.shifts_before_scaling = true}), "float", "16"},

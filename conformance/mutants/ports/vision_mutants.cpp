@@ -129,13 +129,11 @@ void repeat_each_element(Call& call, Value& output) {
   });
 }
 
-void split_in_steps_of_three(Call& call) {
-  Values outputs = nominal_outputs(call.model, call.inputs);
+void split_in_steps_of_three(Call& call, Values& outputs) {
   for (int64_t channel = 0; channel < std::ssize(outputs); ++channel) {
     Tensor& plane = outputs[channel].tensor;
     for (int64_t i = 0; i < plane.size(); ++i) plane.set_raw(i, operand(call, 0).raw(3 * i + channel));
   }
-  deliver(call, outputs);
 }
 
 Real flushed_half(Real x) { return std::fabs(x) < float_format(float16).smallest_normal() ? 0 : x; }
@@ -186,7 +184,7 @@ const DefineMutants<Kind::wrong> kWrongVision({
     {"vision-hstack-axis-by-input-count", "Hstack", misreading(stack_by_input_count)},
     {"vision-merge-reverses-channels", "Merge",
      misreading([](Call& call) { std::ranges::reverse(node_of(call).inputs); }), "uint8"},
-    {"vision-split-assumes-three-channels", "vision.Split", split_in_steps_of_three, "uint8"},
+    {"vision-split-assumes-three-channels", "vision.Split", altering_all(split_in_steps_of_three), "uint8"},
     {"vision-rotate-anticlockwise", "Rotate",
      misreading([](Call& call) { node_of(call).set("angle", 360 - attribute<int64_t>(call, "angle", 0)); }),
      "uint8"},

@@ -219,14 +219,6 @@ void round_ties_up(Call& call) {
   y_scale.set_real(0, y_scale.real(0) * (1 - FLT_EPSILON / 2));
 }
 
-Run changing_outputs(const std::function<void(Call&, Values&)>& edit) {
-  return [edit](Call& call) {
-    Values outputs = nominal_outputs(call.model, call.inputs);
-    edit(call, outputs);
-    deliver(call, outputs);
-  };
-}
-
 void index_within_the_channel(Call& call, Values& outputs) {
   const Tensor& x = operand(call, 0);
   if (outputs.size() < 2 || x.size() == 0) return;
@@ -257,12 +249,10 @@ const DefineMutants<Kind::wrong> kWrong({
     {"convinteger-has-one-weight-zero-point", "ConvInteger",
      misreading([](Call& call) { repeat_start(find_operand(call, 3), 1); }), "uint8", "10"},
     {"qlinearconv-rounds-ties-away", "QLinearConv", misreading(round_ties_up), "uint8", "10"},
-    {"deformconv-narrows-offsets-to-16-bits", "DeformConv", misreading([](Call& call) {
-       map_elements(operand(call, 2), [](Real offset) { return std::fmod(offset, 0x1p16L); });
-     }),
-     "float", "19"},
+    {"deformconv-narrows-offsets-to-16-bits", "DeformConv",
+     changing_operand(2, [](Real offset) { return std::fmod(offset, 0x1p16L); }), "float", "19"},
     {"causalconvwithstate-forgets-the-past-after-a-short-input", "CausalConvWithState",
-     changing_outputs(carry_only_the_input), "float", "27"},
+     altering_all(carry_only_the_input), "float", "27"},
     {"averagepool-ceil-shifts-the-windows", "AveragePool", misreading(shift_overhanging_windows), "float",
      "19"},
     {"averagepool-valid-forgets-the-dilation", "AveragePool", misreading([](Call& call) {
@@ -273,8 +263,8 @@ const DefineMutants<Kind::wrong> kWrong({
     {"maxpool-same-lower-is-upper", "MaxPool",
      mistaking("auto_pad", std::string("SAME_LOWER"), std::string("SAME_UPPER")), "float", "12"},
     {"maxpool-reads-pads-in-pairs", "MaxPool", misreading(pair_the_pads), "float", "12"},
-    {"maxpool-indices-restart-in-each-channel", "MaxPool", changing_outputs(index_within_the_channel),
-     "float", "8"},
+    {"maxpool-indices-restart-in-each-channel", "MaxPool", altering_all(index_within_the_channel), "float",
+     "8"},
     {"maxpool-starts-from-the-lowest-finite-value", "MaxPool", altering([](Call&, Value& output) {
        map_elements(output.tensor, [](Real x) { return x == -kInfinity ? -FLT_MAX : x; });
      }),
