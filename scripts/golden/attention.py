@@ -7,8 +7,7 @@ import onnx
 import torch
 from torch.nn import functional
 
-from .case import TORCH, Case, Node, int64, noise
-from .normalization import rounded, wide
+from .case import TORCH, Case, Node, int64, noise, rounded, wide
 
 
 class NewestNode(Node):

@@ -19,6 +19,7 @@ Array = NDArray[Any]
 # A list is a sequence.
 Value = Union[Array, list[Array]]
 
+NUMPY = f"numpy {np.__version__}"
 TORCH = f"PyTorch {torch.__version__}"
 TORCHVISION = f"torchvision {torchvision.__version__}"
 MPMATH = f"mpmath {mpmath.__version__}"
@@ -112,3 +113,14 @@ def int64(*values: int) -> Array:
 
 def floats(*values: float) -> Array:
     return np.array(values, np.float32)
+
+
+def wide(array: Array) -> torch.Tensor:
+    return torch.tensor(array.astype(np.float64))
+
+
+def rounded(name: str, node: Node, *results: torch.Tensor, atol: float = 0) -> Case:
+    first = node.inputs[0]
+    assert isinstance(first, np.ndarray)
+    outputs = tuple(result.numpy().astype(first.dtype) for result in results)
+    return Case(name, node, outputs, TORCH, rtol=max(4 * float(np.finfo(first.dtype).eps), 1e-13), atol=atol)

@@ -8,9 +8,8 @@ import numpy as np
 import torch
 from onnx import TensorProto
 
-from .case import ONNXRUNTIME, TORCH, Array, Case, Node, floats, int64, noise
+from .case import NUMPY, ONNXRUNTIME, TORCH, Array, Case, Node, floats, int64, noise
 
-NUMPY = f"numpy {np.__version__}"
 ML_DTYPES = f"ml_dtypes {ml_dtypes.__version__}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torchvision import ops
 
-from .case import TORCHVISION, Array, Case, Node, noise
+from .case import TORCHVISION, Array, Case, Node, noise, wide
 
 MARGIN = torch.tensor([0, 0, 0.01, 0.01], dtype=torch.float64)
 
@@ -20,10 +20,6 @@ def centred_boxes(seed: int, count: int, dtype: Any) -> Array:
 def corner_boxes(seed: int, count: int, dtype: Any) -> Array:
     corners: Array = ops.box_convert(wide(centred_boxes(seed, count, dtype)), "cxcywh", "xyxy").numpy().astype(dtype)
     return corners
-
-
-def wide(array: Array) -> torch.Tensor:
-    return torch.tensor(array.astype(np.float64))
 
 
 def iou_cases(dtype: Any, atol: float) -> Iterator[Case]:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from .case import TORCH, Case, Node, counting, floats, int64, noise
-from .shape import NUMPY
+from .case import NUMPY, TORCH, Case, Node, counting, floats, int64, noise
 
 
 def gathering() -> Iterator[Case]:

@@ -6,23 +6,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from .case import ONNXRUNTIME, TORCH, Array, Case, Node, floats, noise
+from .case import ONNXRUNTIME, Case, Node, floats, noise, rounded, wide
 
 # The float that the attribute holds.
 EPSILON = float(np.float32(1e-5))
 # Four float epsilons of a bias of up to 4. A result in which the bias cancels is no more precise than that.
 CANCELLED = 2.0**-19
-
-
-def wide(array: Array) -> torch.Tensor:
-    return torch.tensor(array.astype(np.float64))
-
-
-def rounded(name: str, node: Node, *results: torch.Tensor, atol: float = 0) -> Case:
-    first = node.inputs[0]
-    assert isinstance(first, np.ndarray)
-    outputs = tuple(result.numpy().astype(first.dtype) for result in results)
-    return Case(name, node, outputs, TORCH, rtol=max(4 * float(np.finfo(first.dtype).eps), 1e-13), atol=atol)
 
 
 def softmaxes() -> Iterator[Case]:

@@ -6,9 +6,7 @@ import numpy as np
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from .case import ONNXRUNTIME, TORCH, Case, Node, counting, int64
-
-NUMPY = f"numpy {np.__version__}"
+from .case import NUMPY, ONNXRUNTIME, TORCH, Case, Node, counting, int64
 
 
 def cutting() -> Iterator[Case]:

@@ -8,11 +8,7 @@ import torch
 import torch.nn.functional as F
 from torchvision.ops import deform_conv2d
 
-from .case import ONNXRUNTIME, TORCH, TORCHVISION, Array, Case, Node, counting, int64, noise
-
-
-def wide(array: Array) -> torch.Tensor:
-    return torch.tensor(array).double()
+from .case import ONNXRUNTIME, TORCH, TORCHVISION, Array, Case, Node, counting, int64, noise, wide
 
 
 def near(name: str, node: Node, expected: torch.Tensor, oracle: str = TORCH) -> Case:
