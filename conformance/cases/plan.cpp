@@ -1,6 +1,7 @@
 #include "conformance/cases/plan.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
