@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 namespace opcert::linear_algebra {
 namespace {
@@ -119,7 +119,7 @@ void einsum(Draft& draft) {
 
 const DefineGenerator kEinsum({
     .name = "Einsum",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large},
+    .themes = kFullThemes,
     .weight = 6,
     .generate = einsum,
 });

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/cases/broadcasting.h"
-#include "conformance/cases/math/elementwise_operands.h"
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/broadcasting.h"
+#include "conformance/cases/common/elementwise_operands.h"
+#include "conformance/cases/common/strategies.h"
 
 // Add, Sub, Mul, Pow, Sum, Mean, Max, Min and Clip.
 namespace opcert {
@@ -138,10 +138,7 @@ const DefineGenerators kGenerators({
     arithmetic("Add", std::plus<>()),
     arithmetic("Sub", std::minus<>()),
     arithmetic("Mul", std::multiplies<>()),
-    {.name = "Pow",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 4,
-     .generate = pow},
+    {.name = "Pow", .themes = kCoreThemes, .weight = 4, .generate = pow},
     {.name = "Sum",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
      .weight = 2,
@@ -150,18 +147,9 @@ const DefineGenerators kGenerators({
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::large},
      .weight = 2,
      .generate = sum_or_mean},
-    {.name = "Max",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
-     .generate = max_or_min},
-    {.name = "Min",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
-     .generate = max_or_min},
-    {.name = "Clip",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
-     .generate = clip},
+    {.name = "Max", .themes = kCoreThemes, .weight = 2, .generate = max_or_min},
+    {.name = "Min", .themes = kCoreThemes, .weight = 2, .generate = max_or_min},
+    {.name = "Clip", .themes = kCoreThemes, .weight = 2, .generate = clip},
 });
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <bit>
 #include <cmath>
 
-#include "conformance/cases/reduction/operands.h"
+#include "conformance/cases/common/reduction_operands.h"
 
 // The Reduce operators, ArgMax, ArgMin, TopK, CumSum and CumProd.
 namespace opcert::reduction {
@@ -142,14 +142,11 @@ void cumulative(Draft& draft, Data data) {
   draft.optional_flag("exclusive");
   draft.optional_flag("reverse");
   draft.input(data(draft, shape, shape[axis.index]));
-  draft.setting(Tensor::of(draft.type_for("T2"), {}, {static_cast<Real>(axis.spelled)}));
+  draft.setting(Tensor::scalar(draft.type_for("T2"), axis.spelled));
 }
 
-const std::vector<Theme> kThemes{Theme::empty, Theme::tails,   Theme::special,
-                                 Theme::exact, Theme::typical, Theme::large};
-
 Generator reduction(std::string_view name, Data data) {
-  return {.name = name, .themes = kThemes, .weight = 2, .generate = [data](Draft& draft) {
+  return {.name = name, .themes = kFullThemes, .weight = 2, .generate = [data](Draft& draft) {
             reduce(draft, data);
           }};
 }
@@ -165,15 +162,15 @@ const DefineGenerators kGenerators({
     reduction("ReduceSumSquare", squared_addends),
     reduction("ReduceLogSum", positive_addends),
     reduction("ReduceLogSumExp", exponents),
-    {.name = "ArgMax", .themes = kThemes, .weight = 2, .generate = arg_extreme},
-    {.name = "ArgMin", .themes = kThemes, .weight = 2, .generate = arg_extreme},
-    {.name = "TopK", .themes = kThemes, .weight = 3, .generate = top_k},
+    {.name = "ArgMax", .themes = kFullThemes, .weight = 2, .generate = arg_extreme},
+    {.name = "ArgMin", .themes = kFullThemes, .weight = 2, .generate = arg_extreme},
+    {.name = "TopK", .themes = kFullThemes, .weight = 3, .generate = top_k},
     {.name = "CumSum",
-     .themes = kThemes,
+     .themes = kFullThemes,
      .weight = 2,
      .generate = [](Draft& draft) { cumulative(draft, plain_addends); }},
     {.name = "CumProd",
-     .themes = kThemes,
+     .themes = kFullThemes,
      .weight = 2,
      .generate = [](Draft& draft) { cumulative(draft, factors); }},
 });

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {
@@ -97,7 +97,7 @@ void trilu(Draft& draft) {
   if (draft.one_in("main diagonal", 4)) {
     draft.omit_input();
   } else {
-    draft.setting(Tensor::list(int64, {diagonal(draft, shape.end()[-2], shape.back())}).reshaped({}));
+    draft.setting(Tensor::scalar(int64, diagonal(draft, shape.end()[-2], shape.back())));
   }
   trim_omitted_inputs(draft);
 }
@@ -108,10 +108,7 @@ const DefineGenerators kConstants({
      .themes = {Theme::empty, Theme::tails, Theme::special},
      .generate = constant_of_shape},
     {.name = "EyeLike", .themes = {Theme::empty, Theme::tails, Theme::special}, .generate = eye_like},
-    {.name = "Trilu",
-     .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
-     .weight = 2,
-     .generate = trilu},
+    {.name = "Trilu", .themes = kCoreThemes, .weight = 2, .generate = trilu},
 });
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 
 namespace opcert {
 namespace {
@@ -88,7 +88,7 @@ void pad(Draft& draft) {
 
 const DefineGenerator kPad({
     .name = "Pad",
-    .themes = {Theme::empty, Theme::tails, Theme::special, Theme::large},
+    .themes = kCoreThemes,
     .weight = 2,
     .generate = pad,
 });

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
 #include "conformance/cases/vision/entry_cases.h"
 
 // The generators of the vision operators: each draws an entry of a preload file, and makes a case of that.
@@ -243,6 +243,7 @@ std::vector<Generator> vision_generators() {
     if (kind.op != "Divide") continue;
     generator.version = 2;
     generator.themes.push_back(Theme::sweep);
+    generator.sweeps_bytes = true;
   }
   return generators;
 }

@@ -2,7 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "conformance/cases/strategies.h"
+#include "conformance/cases/common/strategies.h"
+#include "conformance/cases/common/summands.h"
 #include "conformance/cases/window/windows.h"
 
 namespace opcert {
@@ -225,7 +226,7 @@ void qlinear_conv(Draft& draft) {
   const Tensor x_zero = middle_zero_points(draft, "x_zero_point", draft.type(), {});
   const Tensor w_zero = middle_zero_points(draft, "w_zero_point", draft.type_for("T2"), per_filter);
   const Tensor x_scale =
-      exact ? Tensor::of(float32, {}, {0.5}) : uniform(draft, "x_scale", float32, {}, 0.01L, 0.02L);
+      exact ? Tensor::scalar(float32, 0.5) : uniform(draft, "x_scale", float32, {}, 0.01L, 0.02L);
   const Tensor w_scale = exact ? uniform(draft, "w_scale", float32, per_filter, 0.25L, 0.25L)
                                : uniform(draft, "w_scale", float32, per_filter, 0.002L, 0.006L);
   // About the size of a sum, which the output's scale brings to where a few elements saturate, or none.
@@ -241,7 +242,7 @@ void qlinear_conv(Draft& draft) {
                       : bytes(draft, "w", w_zero.type(), layer.w_shape()));
   draft.setting(w_scale);
   draft.setting(w_zero);
-  draft.setting(Tensor::of(float32, {}, {y_scale}));
+  draft.setting(Tensor::scalar(float32, y_scale));
   draft.setting(middle_zero_points(draft, "y_zero_point", like_the_input(draft, "T3", 4), {}));
   if (gives_input(draft, "B")) draft.setting(uniform(draft, "B", int32, {layer.filters()}, -usual, usual));
   trim_omitted_inputs(draft);
@@ -257,7 +258,7 @@ Tensor deformations(Draft& draft, const Shape& shape, bool whole) {
     // These lie far outside, unless a port narrows them to an integer first.
     const std::array<Real, 4> far{0x1p15L, 0x1p16L, 0x1p32L, 0x1p70L};
     const Real size = std::min(far[random.below(far.size())], float_format(draft.type()).largest());
-    if (random.below(8) == 0) offsets.set_real(i, random.below(2) == 0 ? size : -size);
+    if (random.below(8) == 0) offsets.set_real(i, size * random.sign());
   }
   return offsets;
 }
@@ -315,23 +316,19 @@ void causal_conv_with_state(Draft& draft) {
   draft.output();
 }
 
-std::vector<Theme> every_theme() {
-  return {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large};
-}
-
 const DefineGenerators kConvolutions({
-    {.name = "Conv", .themes = every_theme(), .weight = 4, .generate = conv},
-    {.name = "ConvTranspose", .themes = every_theme(), .weight = 4, .generate = conv_transpose},
+    {.name = "Conv", .themes = kFullThemes, .weight = 4, .generate = conv},
+    {.name = "ConvTranspose", .themes = kFullThemes, .weight = 4, .generate = conv_transpose},
     {.name = "ConvInteger",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::typical, Theme::large},
      .weight = 4,
      .generate = conv_integer},
-    {.name = "QLinearConv", .themes = every_theme(), .weight = 4, .generate = qlinear_conv},
+    {.name = "QLinearConv", .themes = kFullThemes, .weight = 4, .generate = qlinear_conv},
     {.name = "DeformConv",
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical},
      .weight = 2,
      .generate = deform_conv},
-    {.name = "CausalConvWithState", .themes = every_theme(), .weight = 2, .generate = causal_conv_with_state},
+    {.name = "CausalConvWithState", .themes = kFullThemes, .weight = 2, .generate = causal_conv_with_state},
 });
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators whose output shape depends on the values of the data.
 namespace opcert {
@@ -14,8 +14,6 @@ constexpr Rule kComplexOrder{
     "By convention, Unique sorts complex numbers by their real and then their imaginary parts, as numpy "
     "does.",
     Standing::convention};
-
-bool is_complex(ElementType type) { return class_of(type) == TypeClass::complex; }
 
 // The real and the imaginary part of any number.
 std::pair<Real, Real> parts_of(const Tensor& data, int64_t i) {

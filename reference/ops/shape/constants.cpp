@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reference/ops/shape/rearrange.h"
+#include "reference/ops/common/rearrange.h"
 
 // Operators that write constants: everywhere, or on one side of a diagonal.
 namespace opcert {
@@ -35,7 +35,7 @@ Expected densified(const SparseTensor& sparse) {
   Expected dense(sparse.values.type(), sparse.shape);
   const std::vector<int64_t> offsets = stored_offsets(sparse, dense.size());
   // The other elements are 0, which this type lacks.
-  for (int64_t i = 0; dense.type() == ElementType::float8e8m0 && i < dense.size(); ++i) dense.leave_open(i);
+  if (dense.type() == ElementType::float8e8m0) dense.leave_all_open();
   for (int64_t i = 0; i < std::ssize(offsets); ++i) dense.set_raw(offsets[i], sparse.values.raw(i));
   return dense;
 }
@@ -53,9 +53,9 @@ Tensor string_list(const std::vector<std::string>& values) {
 Expected constant_from(const Node& node, std::string_view name) {
   if (name == "value") return node.attr<Tensor>(name);
   if (name == "sparse_value") return densified(node.attr<SparseTensor>(name));
-  if (name == "value_int") return Tensor::list(ElementType::int64, {node.attr<int64_t>(name)}).reshaped({});
+  if (name == "value_int") return Tensor::scalar(ElementType::int64, node.attr<int64_t>(name));
   if (name == "value_ints") return Tensor::list(ElementType::int64, node.attr<std::vector<int64_t>>(name));
-  if (name == "value_float") return float_list({node.attr<float>(name)}).reshaped({});
+  if (name == "value_float") return Tensor::scalar(ElementType::float32, node.attr<float>(name));
   if (name == "value_floats") return float_list(node.attr<std::vector<float>>(name));
   if (name == "value_string") return string_list({node.attr<std::string>(name)}).reshaped({});
   return string_list(node.attr<std::vector<std::string>>(name));

@@ -1,6 +1,7 @@
+#include "reference/accuracy/error_terms.h"
 #include "reference/ops/common/axes.h"
-#include "reference/ops/reduction/lanes.h"
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/lanes.h"
+#include "reference/ops/common/totals.h"
 #include "reference/ops/signal/scalars.h"
 
 // DFT and STFT.
@@ -70,16 +71,15 @@ class Transform {
     const auto n = static_cast<Real>(length_);
     const Real norm = std::sqrt(n * squares);
     // Bluestein's convolution is up to four times as long, and may be scaled down only at its end.
-    if (4 * n * norm > reduction::overflow_threshold(arithmetic_)) return Bounded::anything(0);
+    if (4 * n * norm > overflow_threshold(arithmetic_)) return Bounded::anything(0);
 
-    const Real epsilon = reduction::coarsest_epsilon(arithmetic_);
-    const Real direct =
-        (reduction::error_growth(n + 2, arithmetic_.accumulator().epsilon()) + 2 * epsilon) * magnitudes;
-    const Real fast = reduction::error_growth(4 + 2 * std::log2(n), epsilon) * norm;
+    const Real epsilon = coarsest_epsilon(arithmetic_);
+    const Real direct = (error_growth(n + 2, arithmetic_.accumulator().epsilon()) + 2 * epsilon) * magnitudes;
+    const Real fast = error_growth(4 + 2 * std::log2(n), epsilon) * norm;
     // Portable sines and cosines of the formula's own angles, in float at least.
     const Real twiddles = (8 + 2 * kTau * n) * std::min(arithmetic_.format().epsilon(), 0x1p-23L) * norm;
     const Real error =
-        (std::max(direct, fast) + twiddles + doubt) * scale_ + 4 * n * reduction::underflow_loss(arithmetic_);
+        (std::max(direct, fast) + twiddles + doubt) * scale_ + 4 * n * underflow_loss(arithmetic_);
     return {.low = -error, .high = error, .term_size = static_cast<double>(norm * scale_)};
   }
 
@@ -91,19 +91,19 @@ class Transform {
 };
 
 // Whether the last axis holds real and imaginary parts.
-bool is_complex(const Expected& tensor) {
+bool has_two_parts(const Expected& tensor) {
   const int64_t parts = tensor.shape().back();
   require(parts == 1 || parts == 2, "the last axis must have length 1 or 2, not {}", parts);
   return parts == 2;
 }
 
 Complex sample_at(const Expected& tensor, int64_t i) {
-  if (!is_complex(tensor)) return {tensor.number(i), {}};
+  if (!has_two_parts(tensor)) return {tensor.number(i), {}};
   return {tensor.number(2 * i), tensor.number(2 * i + 1)};
 }
 
 void store(Expected& tensor, int64_t i, const Complex& value) {
-  if (!is_complex(tensor)) {
+  if (!has_two_parts(tensor)) {
     tensor.set(i, value.real);
     return;
   }
@@ -130,7 +130,7 @@ int64_t dft_axis(const Node& node, const Inputs& in) {
   return axis;
 }
 
-reduction::Lanes lanes_of_samples(const Shape& shape, int64_t axis) {
+Lanes lanes_of_samples(const Shape& shape, int64_t axis) {
   return {Shape(shape.begin(), shape.end() - 1), {axis}};
 }
 
@@ -139,7 +139,7 @@ Outputs dft(const Node& node, const Inputs& in) {
   const int64_t axis = dft_axis(node, in);
   const bool inverse = node.flag("inverse");
   const bool onesided = node.flag("onesided");
-  require(is_complex(input) == inverse || !onesided,
+  require(has_two_parts(input) == inverse || !onesided,
           "a one-sided DFT takes real input, and its inverse complex input");
   const bool to_real = onesided && inverse;
   check_element_count(input.dim(axis));
@@ -155,8 +155,8 @@ Outputs dft(const Node& node, const Inputs& in) {
   if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
   const Transform transform(node.arithmetic(input.type()), length, inverse);
-  const reduction::Lanes from = lanes_of_samples(input.shape(), axis);
-  const reduction::Lanes to = lanes_of_samples(shape, axis);
+  const Lanes from = lanes_of_samples(input.shape(), axis);
+  const Lanes to = lanes_of_samples(shape, axis);
   for (int64_t lane = 0; lane < to.count(); ++lane) {
     Signal signal(length);
     for (int64_t n = 0; n < std::min(length, from.length()); ++n)
@@ -186,7 +186,7 @@ Outputs stft(const Node& node, const Inputs& in) {
   const Expected& signal = in.tensor(0);
   require(signal.rank() == 3, "the signal must be [batch, length, 1 or 2], not {}", to_text(signal.shape()));
   const bool onesided = node.flag("onesided");
-  require(!is_complex(signal) || !onesided, "a complex signal has no one-sided transform");
+  require(!has_two_parts(signal) || !onesided, "a complex signal has no one-sided transform");
   const int64_t step = length_value(node, in, 1, false);
   require(step > 0, "'frame_step' must be positive");
   const int64_t length = frame_length_of(node, in);
@@ -197,7 +197,7 @@ Outputs stft(const Node& node, const Inputs& in) {
   Expected output(signal.type(), {signal.dim(0), frames, bins, 2});
   if (output.size() == 0) return {output};
   check_work(static_cast<Real>(output.size()) * length);
-  const reduction::NumberSystem system(node, signal.type());
+  const NumberSystem system(node, signal.type());
   const Transform transform(node.arithmetic(signal.type()), length, false);
   for (int64_t frame = 0; frame < signal.dim(0) * frames; ++frame) {
     Signal samples(length);

@@ -1,8 +1,9 @@
-#include "reference/ops/reduction/totals.h"
+#include "reference/ops/common/totals.h"
 
+#include "reference/accuracy/error_terms.h"
 #include "reference/accuracy/number.h"
 
-namespace opcert::reduction {
+namespace opcert {
 
 Bounded NumberSystem::multiply(const Bounded& a, const Bounded& b) const {
   if (floats) return Number(*floats, a) * Number(*floats, b);
@@ -11,39 +12,12 @@ Bounded NumberSystem::multiply(const Bounded& a, const Bounded& b) const {
   return {.value = a.value * b.value, .low = low, .high = high};
 }
 
-Bounded size_of(const Bounded& x) {
+Bounded magnitudes_of(const Bounded& x) {
   if (!x.has_numbers()) return x;
   return {.value = std::fabs(x.value),
           .low = std::max<Real>({x.low, -x.high, 0}),
           .high = x.magnitude(),
           .may_be_nan = x.may_be_nan};
-}
-
-Real error_growth(Real roundings, Real epsilon) {
-  return std::expm1(static_cast<double>(roundings) * std::log1p(static_cast<double>(epsilon)));
-}
-
-Real underflow_loss(const Arithmetic& arithmetic) {
-  const auto loss = [&](const FloatFormat& format) {
-    return arithmetic.may_flush() ? format.smallest_normal() : format.smallest_subnormal();
-  };
-  return std::max(loss(arithmetic.format()), loss(arithmetic.accumulator()));
-}
-
-Real coarsest_epsilon(const Arithmetic& arithmetic) {
-  return std::max({arithmetic.format().epsilon(), arithmetic.accumulator().epsilon(),
-                   arithmetic.multiplier_inputs().epsilon()});
-}
-
-Real overflow_threshold(const Arithmetic& arithmetic) {
-  return std::min({arithmetic.format().largest(), arithmetic.accumulator().largest(),
-                   arithmetic.multiplier_inputs().largest()});
-}
-
-Bounded widened_by(Bounded range, Real error) {
-  if (std::isfinite(range.low)) range.low -= error;
-  if (std::isfinite(range.high)) range.high += error;
-  return range;
 }
 
 Total::Total(const NumberSystem& system) : system_(&system) {
@@ -83,7 +57,7 @@ void Product::multiply(const Bounded& factor) {
     (!factor.has_numbers() ? has_nan_ : factor.is_point() ? has_infinity_ : in_doubt_) = true;
     return;
   }
-  const Bounded size = size_of(factor);
+  const Bounded size = magnitudes_of(factor);
   least_ *= size.low;
   most_ *= size.high;
   if (size.high == 0) return;
@@ -125,4 +99,4 @@ Bounded Product::result() const {
   return largest_partial_ <= highest_of(system_->type) ? unrounded() : Bounded::anything(value_);
 }
 
-}  // namespace opcert::reduction
+}  // namespace opcert

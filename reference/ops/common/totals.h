@@ -6,7 +6,7 @@
 #include "reference/engine/operator.h"
 
 // Running sums and products of floats or integers, bounded for any order of their operands.
-namespace opcert::reduction {
+namespace opcert {
 
 // How a port computes in one type. It has to outlive what is built on it.
 struct NumberSystem {
@@ -23,18 +23,7 @@ struct NumberSystem {
 };
 
 // The least that the size of `x` may be, and the most.
-Bounded size_of(const Bounded& x);
-
-// The relative error after so many roundings.
-Real error_growth(Real roundings, Real epsilon);
-// The most that one result loses by being too small for the type or the accumulator.
-Real underflow_loss(const Arithmetic& arithmetic);
-// For algorithms that keep partial results in the type, the accumulator and the multiplier alike.
-Real coarsest_epsilon(const Arithmetic& arithmetic);
-Real overflow_threshold(const Arithmetic& arithmetic);
-
-// `range` with more error at both ends.
-Bounded widened_by(Bounded range, Real error);
+Bounded magnitudes_of(const Bounded& x);
 
 // Integers are exact, and open if some order overflows.
 class Total {
@@ -81,4 +70,4 @@ class Product {
   bool in_doubt_ = false;
 };
 
-}  // namespace opcert::reduction
+}  // namespace opcert
