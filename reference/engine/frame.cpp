@@ -13,6 +13,11 @@ namespace {
 // them.
 constexpr Real kStepsPerNode = 1 << 14;
 
+// How many small nodes take as long as making this, so that a loop over long sequences or large tensors ends too.
+int64_t bulk_in_nodes(const ExpectedValue& value) {
+  return std::ssize(value.items) / 16 + value.tensor.size() / 65536 * 256;
+}
+
 const Schema& schema_for(const GraphNode& node, int64_t opset) {
   if (const Schema* schema = schema_in_force(node.domain, node.op_type, opset)) {
     require(!schema->deprecated, "it is deprecated from opset {}", schema->since_version);
@@ -178,6 +183,7 @@ void Frame::run_node(const GraphNode& node, bool may_be_fused) {
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (node.outputs[i].empty()) continue;
     require(i < outputs.size(), "it has {} outputs, but gives only {}", node.outputs.size(), outputs.size());
+    if (depth_ > 0) evaluation_.nodes_run += bulk_in_nodes(outputs[i]);
     if (evaluation_.nominal)
       for_each_tensor(outputs[i], [](Expected& tensor) { tensor = Expected(tensor.nominal()); });
     define(node.outputs[i], std::move(outputs[i]));
