@@ -34,8 +34,9 @@ class CudaBackend final : public Backend {
     stream_.download(host, memory.get(), bytes);
   }
 
-  // No kernel packs weights.
   Format feature_format() const override { return Format::NC1HWC0; }
+
+  // No kernel packs weights.
 
   void rehearse(const Launch&) override {}
 

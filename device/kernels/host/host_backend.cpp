@@ -23,7 +23,6 @@ constexpr int64_t kWorkPerTask = int64_t{1} << 15;
 constexpr int64_t kTasksPerThread = 4;
 
 thread_local bool in_task = false;
-std::string_view instruction_set_in_use;
 
 auto& host_kernels() {
   static std::map<std::string_view, HostKernel> kernels;
@@ -45,7 +44,6 @@ void select_instruction_set(const std::string& name) {
   for (const int64_t target : usable_targets()) {
     if (name.empty() || name == hwy::TargetName(target)) {
       hwy::GetChosenTarget().Update(target);
-      instruction_set_in_use = hwy::TargetName(target);
       return;
     }
   }
@@ -122,7 +120,6 @@ class HostBackend final : public Backend, public Preparable, private Threads {
   }
 
   int64_t thread_count() const override { return threads_; }
-  bool is_in_parallel() const override { return in_task; }
 
   int64_t threads_;
   size_t max_buffer_bytes_;
@@ -138,8 +135,6 @@ void add_host_kernel(std::string_view name, HostKernel kernel) {
   if (!host_kernels().emplace(name, kernel).second)
     throw std::logic_error("two kernels are named " + std::string(name));
 }
-
-std::string_view chosen_instruction_set() { return instruction_set_in_use; }
 
 void refuse_type(DataType type) { refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type)); }
 

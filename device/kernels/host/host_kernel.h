@@ -17,15 +17,11 @@ class Threads {
 
   // Covers [0, count) with calls of `work`, on several threads if that pays. One item costs about as much
   // as `item_cost` element operations. What `work` throws is thrown here, once all calls have ended.
+  // A call from within a `work` stays on its thread.
   virtual void for_ranges(int64_t count, int64_t item_cost, const Work& work) = 0;
 
   virtual int64_t thread_count() const = 0;
-  // Whether the caller is one of several calls of a `work`. If so, for_ranges() stays on its thread.
-  virtual bool is_in_parallel() const = 0;
 };
-
-// Highway's name for the instruction set that kernels run with.
-std::string_view chosen_instruction_set();
 
 template <class T>
 T* elements(const Tensor& tensor) {

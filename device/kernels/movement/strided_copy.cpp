@@ -100,14 +100,12 @@ Tensor launch_transpose(Executor& executor, const Tensor& input, const Dims& per
   return launch_view_or_copy(executor, box, {input, 0, steps});
 }
 
-Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count,
-                    int64_t step) {
+Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count) {
   Dims box = input.dims();
   box.at(axis) = count;
   Strided source{input, 0, dense_steps(input.dims())};
-  // A start that selects nothing, or a step that is never taken, may be anything.
+  // A start that selects nothing may be anything.
   if (count > 0) source.offset = first * source.steps[axis];
-  if (count > 1) source.steps[axis] *= step;
   return launch_view_or_copy(executor, box, source);
 }
 

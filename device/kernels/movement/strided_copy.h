@@ -27,8 +27,7 @@ Tensor launch_zeros(Executor& executor, DataType type, const Dims& dims);
 Tensor launch_view_or_copy(Executor& executor, const Dims& box, const Strided& source);
 // Axis i of the result is axis `permutation[i]` of the input.
 Tensor launch_transpose(Executor& executor, const Tensor& input, const Dims& permutation);
-Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count,
-                    int64_t step = 1);
+Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count);
 // The input must broadcast to `dims`. With one element, this fills a tensor.
 Tensor launch_expand(Executor& executor, const Tensor& input, const Dims& dims);
 // Both refuse parts that do not fit each other. There is at least one.
