@@ -55,4 +55,9 @@ inline constexpr TypeSet kClassicTypes =
 // The type that the device computes in: float for the 16-bit floats, and otherwise the type itself.
 inline DataType working_type(DataType type) { return kHalfFloats.has(type) ? OPCERT_FLOAT : type; }
 
+// Double if one of the types is, and otherwise float.
+inline DataType computing_type(std::initializer_list<DataType> types) {
+  return TypeSet(types).has(OPCERT_DOUBLE) ? OPCERT_DOUBLE : OPCERT_FLOAT;
+}
+
 }  // namespace npu

@@ -5,7 +5,7 @@
 #include "device/kernels/conversion/cast.h"
 #include "device/kernels/conversion/range.h"
 #include "device/kernels/elementwise/elementwise.h"
-#include "device/kernels/movement/strided_copy.h"
+#include "device/kernels/movement/padding.h"
 
 namespace npu {
 namespace {

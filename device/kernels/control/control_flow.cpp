@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/kernels/movement/padding.h"
 #include "device/kernels/movement/strided_copy.h"
 
 namespace npu {

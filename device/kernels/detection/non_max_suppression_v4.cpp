@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "device/kernels/conversion/cast.h"
+#include "device/kernels/movement/padding.h"
 #include "device/kernels/movement/strided_copy.h"
 #include "device/kernels/selection/non_max_suppression.h"
 

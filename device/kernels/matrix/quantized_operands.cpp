@@ -1,8 +1,8 @@
 #include "device/kernels/matrix/quantized_operands.h"
 
 #include "device/kernels/conversion/cast.h"
-#include "device/kernels/conversion/quantize.h"
 #include "device/kernels/elementwise/elementwise.h"
+#include "device/kernels/quantization/quantize.h"
 
 namespace npu {
 namespace {

@@ -14,4 +14,8 @@ struct Pad {
   Tensor launch(Executor& executor, const Operands& in) const;
 };
 
+// Adds so many elements before and after each axis. A negative count removes them. `fill` has one element.
+Tensor launch_pad(Executor& executor, const Tensor& input, const Dims& before, const Dims& after,
+                  const Tensor& fill);
+
 }  // namespace npu

@@ -33,8 +33,5 @@ Tensor launch_expand(Executor& executor, const Tensor& input, const Dims& dims);
 // Both refuse parts that do not fit each other. There is at least one.
 Tensor launch_concat(Executor& executor, const std::vector<Tensor>& parts, int64_t axis);
 Tensor launch_stack(Executor& executor, const std::vector<Tensor>& parts, int64_t new_axis);
-// Adds so many elements before and after each axis. A negative count removes them. `fill` has one element.
-Tensor launch_pad(Executor& executor, const Tensor& input, const Dims& before, const Dims& after,
-                  const Tensor& fill);
 
 }  // namespace npu

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "device/kernels/reduction/axis_split.h"
 #include "device/runtime/op.h"
 
 // The steps of batch normalisation. All but X are of one type, float or double, in which they compute.

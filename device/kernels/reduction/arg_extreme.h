@@ -1,6 +1,5 @@
 #pragma once
 
-#include "device/kernels/reduction/axis_split.h"
 #include "device/runtime/op.h"
 
 namespace npu {

@@ -5,6 +5,7 @@
 #include "device/kernels/conversion/cast.h"
 #include "device/kernels/elementwise/elementwise.h"
 #include "device/kernels/matrix/matmul.h"
+#include "device/kernels/movement/padding.h"
 #include "device/kernels/movement/strided_copy.h"
 
 namespace npu {

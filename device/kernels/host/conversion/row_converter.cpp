@@ -8,7 +8,6 @@
 #include <limits>
 #include <utility>
 
-#include "device/kernels/host/conversion/odd_float.h"
 #include "device/kernels/host/conversion/vector_rows.h"
 #include "device/kernels/host/host_kernel.h"
 

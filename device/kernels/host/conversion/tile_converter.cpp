@@ -1,6 +1,5 @@
 #include "device/kernels/host/conversion/tile_converter.h"
 
-#include "device/kernels/host/conversion/odd_float.h"
 #include "device/kernels/host/conversion/small_floats.h"
 
 namespace npu {

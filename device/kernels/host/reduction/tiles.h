@@ -5,7 +5,6 @@
 
 #include "device/kernels/host/conversion/row_converter.h"
 #include "device/kernels/host/host_kernel.h"
-#include "device/kernels/reduction/axis_split.h"
 
 // How a kernel that computes in `T` reads and writes tensors of other types. One that has the type is used in
 // place. Each thread needs its own readers and writers.

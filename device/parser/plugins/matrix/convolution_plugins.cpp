@@ -1,7 +1,7 @@
 #include "device/kernels/matrix/conv_transpose.h"
 #include "device/kernels/matrix/convolution.h"
+#include "device/parser/plugins/common/window_attributes.h"
 #include "device/parser/plugins/matrix/zero_points.h"
-#include "device/parser/plugins/pooling/window_attributes.h"
 
 namespace npu {
 namespace {

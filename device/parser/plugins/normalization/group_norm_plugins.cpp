@@ -1,6 +1,5 @@
 #include "device/kernels/normalization/normalize.h"
 #include "device/parser/plugins/common/lowering.h"
-#include "device/parser/plugins/normalization/computing_type.h"
 
 namespace npu {
 namespace {

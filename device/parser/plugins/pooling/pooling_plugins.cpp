@@ -3,7 +3,7 @@
 #include "device/kernels/pooling/max_unpool.h"
 #include "device/kernels/pooling/pool.h"
 #include "device/parser/plugins/common/lowering.h"
-#include "device/parser/plugins/pooling/window_attributes.h"
+#include "device/parser/plugins/common/window_attributes.h"
 
 namespace npu {
 namespace {

@@ -2,7 +2,7 @@
 #include "device/kernels/sampling/deform_conv.h"
 #include "device/kernels/sampling/grid_sample.h"
 #include "device/parser/plugins/common/lowering.h"
-#include "device/parser/plugins/pooling/window_attributes.h"
+#include "device/parser/plugins/common/window_attributes.h"
 
 namespace npu {
 namespace {

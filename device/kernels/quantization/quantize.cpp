@@ -1,4 +1,4 @@
-#include "device/kernels/conversion/quantize.h"
+#include "device/kernels/quantization/quantize.h"
 
 namespace npu {
 namespace {

@@ -1,5 +1,5 @@
-#include "device/kernels/conversion/dynamic_quantize.h"
-#include "device/kernels/conversion/quantize.h"
+#include "device/kernels/quantization/dynamic_quantize.h"
+#include "device/kernels/quantization/quantize.h"
 #include "device/parser/plugins/common/lowering.h"
 
 namespace npu {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "device/kernels/conversion/quantize.h"
 #include "device/kernels/host/conversion/small_floats.h"
 #include "device/kernels/host/conversion/tile_converter.h"
 #include "device/kernels/host/conversion/vector_rows.h"
 #include "device/kernels/host/host_kernel.h"
+#include "device/kernels/quantization/quantize.h"
 
 namespace npu {
 namespace {

@@ -1,4 +1,4 @@
-#include "device/parser/plugins/pooling/window_attributes.h"
+#include "device/parser/plugins/common/window_attributes.h"
 
 namespace npu {
 namespace {

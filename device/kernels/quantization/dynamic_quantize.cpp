@@ -1,7 +1,7 @@
-#include "device/kernels/conversion/dynamic_quantize.h"
+#include "device/kernels/quantization/dynamic_quantize.h"
 
-#include "device/kernels/conversion/quantize.h"
 #include "device/kernels/elementwise/elementwise.h"
+#include "device/kernels/quantization/quantize.h"
 #include "device/kernels/reduction/reduce.h"
 
 namespace npu {
