@@ -59,6 +59,21 @@ Dims axis_range(int64_t first, int64_t last) {
   return axes;
 }
 
+Dims with_axis(Dims dims, int64_t axis, int64_t length) {
+  dims.insert(dims.begin() + axis, length);
+  return dims;
+}
+
+Dims without_axis(Dims dims, int64_t axis) {
+  dims.erase(dims.begin() + axis);
+  return dims;
+}
+
+void expect_same_dims(const Dims& a, const Dims& b) {
+  if (a != b)
+    refuse(OPCERT_INVALID, "{} and {} differ, and there is no broadcasting", dims_text(a), dims_text(b));
+}
+
 Dims broadcast_dims(const Dims& a, const Dims& b) {
   Dims dims = a.size() >= b.size() ? a : b;
   const Dims& shorter = a.size() >= b.size() ? b : a;

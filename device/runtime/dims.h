@@ -40,6 +40,11 @@ Dims resolve_axes(std::string_view name, const Dims& axes, int64_t rank);
 // From `first` up to, and not including, `last`.
 Dims axis_range(int64_t first, int64_t last);
 
+Dims with_axis(Dims dims, int64_t axis, int64_t length);
+Dims without_axis(Dims dims, int64_t axis);
+
+// For the operands of an op that does not broadcast.
+void expect_same_dims(const Dims& a, const Dims& b);
 // The shape to which both broadcast.
 Dims broadcast_dims(const Dims& a, const Dims& b);
 bool broadcasts_to(const Dims& from, const Dims& to);

@@ -113,6 +113,14 @@ Dims Executor::read_list(std::string_view name, const Tensor& tensor) {
   return read_integers(tensor);
 }
 
+Dims Executor::read_lengths(std::string_view name, const Tensor& tensor, int64_t longest) {
+  Dims lengths = read_integers(tensor);
+  for (const int64_t length : lengths)
+    check(length >= 0 && length <= longest, "input '{}' has the entry {}, outside 0 to {}", name, length,
+          longest);
+  return lengths;
+}
+
 int64_t Executor::read_integer(std::string_view name, const Tensor& tensor) {
   expect_one_element(name, tensor);
   return read_integers(tensor)[0];

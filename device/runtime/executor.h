@@ -28,6 +28,10 @@ class Executor {
   Tensor upload(DataType type, Dims dims, const std::vector<T>& values) {
     return upload_bytes(type, std::move(dims), values.data(), values.size() * sizeof(T));
   }
+  template <class T>
+  Tensor upload_scalar(DataType type, T value) {
+    return upload_bytes(type, {}, &value, sizeof(T));
+  }
   Tensor upload_bytes(DataType type, Dims dims, const void* data, size_t bytes);
 
   Format feature_format() const { return backend_.feature_format(); }
@@ -49,6 +53,8 @@ class Executor {
   Dims read_list(std::string_view name, const Tensor& tensor);
   int64_t read_integer(std::string_view name, const Tensor& tensor);
   double read_real(std::string_view name, const Tensor& tensor);
+  // Refuses an entry that is outside 0 to `longest`.
+  Dims read_lengths(std::string_view name, const Tensor& tensor, int64_t longest);
   // Fills tensor.stored_bytes() bytes.
   void download(void* host, const Tensor& tensor);
 

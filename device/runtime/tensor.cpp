@@ -25,6 +25,16 @@ void Tensor::expect_dims(std::string_view name, const Dims& wanted) const {
     refuse(OPCERT_INVALID, "input '{}' is {}, but must be {}", name, dims_text(dims()), dims_text(wanted));
 }
 
+void Tensor::expect_broadcasts_to(std::string_view name, const Dims& wanted) const {
+  if (!broadcasts_to(dims(), wanted))
+    refuse(OPCERT_INVALID, "input '{}' is {}, which does not broadcast to {}", name, dims_text(dims()),
+           dims_text(wanted));
+}
+
+void Tensor::expect_channel_axis(std::string_view name) const {
+  if (rank() < 2) refuse(OPCERT_INVALID, "input '{}' is {}, but must be [N,C,...]", name, dims_text(dims()));
+}
+
 Tensor Tensor::view(const Layout& layout) const {
   if (storage != original)
     refuse(OPCERT_ERROR, "a tensor stored as {} has no views", format_name(storage.format));

@@ -51,10 +51,14 @@ struct Tensor {
   // Refuse the model unless this is so, naming the tensor as that input.
   void expect_rank(std::string_view name, int64_t wanted) const;
   void expect_dims(std::string_view name, const Dims& wanted) const;
+  void expect_broadcasts_to(std::string_view name, const Dims& wanted) const;
+  // That it is [N, C, ...].
+  void expect_channel_axis(std::string_view name) const;
 
   // Views, which share the memory. They refuse a tensor that was laid out anew.
   Tensor view(const Layout& layout) const;
   Tensor reshaped(Dims dims) const { return view({std::move(dims)}); }
+  Tensor flattened() const { return reshaped({size()}); }
   // `count` entries of the first axis.
   Tensor rows(int64_t first, int64_t count) const;
 };

@@ -56,9 +56,7 @@ int64_t missing_mask_columns(const Attention& op, const Tensor& mask, const Dims
 
 void check_valid_lengths(Executor& executor, const Tensor& lengths, int64_t batch, int64_t longest) {
   lengths.expect_dims("nonpad_kv_seqlen", {batch});
-  for (const int64_t length : executor.read_integers(lengths))
-    check(length >= 0 && length <= longest, "input 'nonpad_kv_seqlen' has the entry {}, outside 0 to {}",
-          length, longest);
+  executor.read_lengths("nonpad_kv_seqlen", lengths, longest);
 }
 
 }  // namespace

@@ -14,8 +14,7 @@ enum RotaryOperand : size_t { kFeatures, kCosines, kSines, kPositions };
 // One factor for each token and pair, in float, shaped to broadcast over the heads.
 Tensor rotation_factors(Executor& executor, const Operands& in, const Tensor& cache, const Dims& pair_dims) {
   const Tensor factors = in.has(kPositions) ? launch_gather(executor, cache, in[kPositions], 0) : cache;
-  Dims dims = factors.dims();
-  dims.insert(dims.begin() + (in[kFeatures].rank() == 3 ? 2 : 1), 1);
+  const Dims dims = with_axis(factors.dims(), in[kFeatures].rank() == 3 ? 2 : 1, 1);
   check(dims.back() == pair_dims.back() && broadcasts_to(dims, pair_dims),
         "input 'cos_cache' gives factors of {}, which do not suit pairs of {}", dims_text(factors.dims()),
         dims_text(pair_dims));
@@ -66,7 +65,7 @@ Tensor RotaryEmbedding::launch(Executor& executor, const Operands& in) const {
     const Tensor first = launch_binary(executor, BinaryFunction::mul, real, real_factor);
     const Tensor second = launch_binary(executor, BinaryFunction::mul, imaginary, imaginary_factor);
     const Tensor part = launch_cast(executor, launch_binary(executor, combine, first, second), x.type);
-    launch_strided_copy(executor, pair_dims, {part, 0, dense_steps(pair_dims)}, {y, offset, pair_steps});
+    launch_strided_copy(executor, pair_dims, whole_of(part), {y, offset, pair_steps});
   };
   store(0, cos, BinaryFunction::sub, sin);
   store(partner, sin, BinaryFunction::add, cos);

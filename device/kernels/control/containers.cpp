@@ -32,7 +32,7 @@ Tensor SequenceAt::launch(Executor& executor, const Operands& in) const {
 }
 
 Tensor SequenceLength::launch(Executor& executor, const Operands& in) const {
-  return executor.upload(OPCERT_INT64, {}, Dims{std::ssize(in.sequence(0))});
+  return executor.upload_scalar(OPCERT_INT64, std::ssize(in.sequence(0)));
 }
 
 std::string ConcatFromSequence::describe() const {
@@ -47,7 +47,7 @@ Tensor ConcatFromSequence::launch(Executor& executor, const Operands& in) const 
 }
 
 Tensor HasValue::launch(Executor& executor, const Operands& in) const {
-  return executor.upload(OPCERT_BOOL, {}, std::vector{static_cast<uint8_t>(in.has(0))});
+  return executor.upload_scalar(OPCERT_BOOL, static_cast<uint8_t>(in.has(0)));
 }
 
 std::string Forward::describe() const { return fmt::format("Forward[refuses_empty={}]", refuses_empty); }

@@ -17,9 +17,7 @@ void append_turn(Tensors& turns, Value result) {
 }
 
 Tensor entry_at(Executor& executor, const Tensor& tensor, int64_t axis, int64_t index) {
-  Dims dims = tensor.dims();
-  dims.erase(dims.begin() + axis);
-  return launch_slice(executor, tensor, axis, index, 1).reshaped(dims);
+  return launch_slice(executor, tensor, axis, index, 1).reshaped(without_axis(tensor.dims(), axis));
 }
 
 // Takes the states and the tensors to scan, and gives the last states and the scan outputs.
@@ -92,7 +90,7 @@ std::string Loop::describe() const { return fmt::format("Loop[carried={}]", carr
 Values Loop::launch(Executor& executor, const Operands& in) const {
   const int64_t trips = in.has(0) ? executor.read_integer("M", in[0]) : INT64_MAX;
   // The turn's number, the condition, then the carried values.
-  Values state{Value{}, in.has(1) ? in[1] : executor.upload(OPCERT_BOOL, {}, std::vector<uint8_t>{1})};
+  Values state{Value{}, in.has(1) ? in[1] : executor.upload_scalar(OPCERT_BOOL, uint8_t{1})};
   for (size_t i = 0; i < carried; ++i) state.push_back(in.value(2 + i));
   const auto goes_on = [&] {
     return !in.has(1) || executor.read_integer("cond", std::get<Tensor>(state[1])) != 0;
@@ -100,7 +98,7 @@ Values Loop::launch(Executor& executor, const Operands& in) const {
 
   std::vector<Tensors> turns(body.graph->outputs.size() - 1 - carried);
   for (int64_t turn = 0; goes_on() && turn < trips; ++turn) {
-    state[0] = executor.upload(OPCERT_INT64, {}, Dims{turn});
+    state[0] = executor.upload_scalar(OPCERT_INT64, turn);
     Values values = body.call(executor, in, std::move(state));
     for (size_t i = 0; i < turns.size(); ++i) append_turn(turns[i], std::move(values[1 + carried + i]));
     values.resize(1 + carried);

@@ -39,7 +39,7 @@ Tensor launch_cast(Executor& executor, const Tensor& input, DataType to, const F
 
 // A tensor of rank 0.
 inline Tensor launch_scalar(Executor& executor, DataType type, double value) {
-  return launch_cast(executor, executor.upload(OPCERT_DOUBLE, {}, std::vector{value}), type);
+  return launch_cast(executor, executor.upload_scalar(OPCERT_DOUBLE, value), type);
 }
 
 struct CastArguments {

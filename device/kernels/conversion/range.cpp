@@ -43,7 +43,7 @@ Tensor Range::launch(Executor& executor, const Operands& in) const {
 
 Tensor launch_iota(Executor& executor, int64_t first, int64_t count) {
   Tensor output = executor.allocate(OPCERT_INT64, {{count}});
-  const auto scalar = [&](int64_t value) { return executor.upload(OPCERT_INT64, {}, Dims{value}); };
+  const auto scalar = [&](int64_t value) { return executor.upload_scalar(OPCERT_INT64, value); };
   if (count > 0) executor.queue(RangeArguments{scalar(first), scalar(1), output});
   return output;
 }

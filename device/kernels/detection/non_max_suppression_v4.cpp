@@ -23,9 +23,7 @@ Values NonMaxSuppressionV4::launch(Executor& executor, const Operands& in) const
   in[0].expect_dims("boxes", {box_count, 4});
   if (box_count > INT32_MAX) refuse(OPCERT_UNSUPPORTED, "more than {} boxes", INT32_MAX);
   const int64_t most = executor.read_integer("max_output_size", in[2]);
-  const double highest_overlap = executor.read_real("iou_threshold", in_float(3));
-  check(highest_overlap >= 0 && highest_overlap <= 1, "input 'iou_threshold' is {}, outside 0 to 1",
-        highest_overlap);
+  const double highest_overlap = read_iou_threshold(executor, in_float(3));
   const double score_to_exceed = executor.read_real("score_threshold", in_float(4));
 
   const Tensor positions = executor.allocate(OPCERT_INT64, {{1, std::min(most, box_count)}});
@@ -38,10 +36,10 @@ Values NonMaxSuppressionV4::launch(Executor& executor, const Operands& in) const
                                           in_float(1).reshaped({1, 1, box_count}), positions, count});
     kept = executor.read_integers(count)[0];
   }
-  Tensor indices = launch_cast(executor, positions.reshaped({positions.size()}).rows(0, kept), OPCERT_INT32);
+  Tensor indices = launch_cast(executor, positions.flattened().rows(0, kept), OPCERT_INT32);
   if (pad_to_max_output_size)
     indices = launch_pad(executor, indices, {0}, {most - kept}, launch_zeros(executor, OPCERT_INT32, {}));
-  return {indices, executor.upload(OPCERT_INT32, {}, std::vector{static_cast<int32_t>(kept)})};
+  return {indices, executor.upload_scalar(OPCERT_INT32, static_cast<int32_t>(kept))};
 }
 
 }  // namespace npu

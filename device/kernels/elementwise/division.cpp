@@ -9,8 +9,7 @@ DataType promoted_type(DataType a, DataType b) { return element_bytes(a) >= elem
 std::string Divide::describe() const { return fmt::format("Divide[scale={}]", scale); }
 
 Tensor Divide::launch(Executor& executor, const Operands& in) const {
-  check(in[0].dims() == in[1].dims(), "{} and {} differ, and there is no broadcasting",
-        dims_text(in[0].dims()), dims_text(in[1].dims()));
+  expect_same_dims(in[0].dims(), in[1].dims());
   check(in[0].rank() >= 1 && in[0].rank() <= 4, "rank {} is outside 1 to 4", in[0].rank());
   Tensor output = executor.allocate(promoted_type(in[0].type, in[1].type), in[0].original);
   if (output.size() > 0) executor.queue(DivideArguments{in[0], in[1], output, scale});

@@ -157,8 +157,7 @@ std::string Binary::describe() const {
 Tensor Binary::launch(Executor& executor, const Operands& in) const {
   const Dims& a = in[0].dims();
   const Dims& b = in[1].dims();
-  if (broadcasting == Broadcasting::none && a != b)
-    refuse(OPCERT_INVALID, "{} and {} differ, and there is no broadcasting", dims_text(a), dims_text(b));
+  if (broadcasting == Broadcasting::none) expect_same_dims(a, b);
   if (broadcasting == Broadcasting::second_to_first && !broadcasts_to(b, a))
     refuse(OPCERT_INVALID, "the second input, {}, does not broadcast to {}", dims_text(b), dims_text(a));
   return launch_binary(executor, function, in[0], in[1], in.spares());

@@ -1,14 +1,6 @@
 #include "device/kernels/image/index_gather.h"
 
-#include <numeric>
-
 namespace npu {
-
-AxisIndices identity_indices(int64_t length) {
-  AxisIndices indices(length);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
 
 void launch_index_gather(Executor& executor, const Tensor& input, const Tensor& output,
                          std::vector<AxisIndices> indices, const FillValue& fill) {

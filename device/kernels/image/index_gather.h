@@ -13,7 +13,7 @@ inline constexpr int64_t kOutside = -1;
 // The bytes of one element.
 using FillValue = std::array<char, 16>;
 
-AxisIndices identity_indices(int64_t length);
+inline AxisIndices identity_indices(int64_t length) { return axis_range(0, length); }
 
 // Fills a non-empty output by looking each stored axis up in a table of its own.
 void launch_index_gather(Executor& executor, const Tensor& input, const Tensor& output,

@@ -107,14 +107,14 @@ Tensor ResizeFiltered::launch(Executor& executor, const Operands& in) const {
 
   const FillValue fill = geometry.extrapolated_element(data.type);
   const Tensor border = executor.upload_bytes(data.type, {}, fill.data(), element_bytes(data.type));
-  Strided target{output, 0, dense_steps(output.dims())};
+  Strided target = whole_of(output);
   launch_strided_copy(executor, output.dims(), {border, 0, Dims(plan.size(), 0)}, target);
   if (volume(interior.dims) == 0) return output;
   const Tensor inside = executor.allocate(data.type, {interior.dims});
   launch_resample(executor, as_real_parts(data), interior.taps, as_real_parts(inside));
   for (size_t axis = 0; axis < plan.size(); ++axis)
     target.offset += interior.corner[axis] * target.steps[axis];
-  launch_strided_copy(executor, interior.dims, {inside, 0, dense_steps(interior.dims)}, target);
+  launch_strided_copy(executor, interior.dims, whole_of(inside), target);
   return output;
 }
 

@@ -10,7 +10,7 @@ namespace npu {
 namespace {
 
 Tensor launch_total(Executor& executor, const Tensor& terms) {
-  return launch_reduce(executor, Reduction::sum, terms.reshaped({terms.size()}), {0}).reshaped({});
+  return launch_reduce(executor, Reduction::sum, terms.flattened(), {0}).reshaped({});
 }
 
 }  // namespace
@@ -26,8 +26,7 @@ Values ClassLoss::launch(Executor& executor, const Operands& in) const {
   const Tensor& scores = in[0];
   const Tensor& labels = in[1];
   check(scores.rank() >= 2, "input '{}' has no axis of classes", scores_name());
-  Dims samples = scores.dims();
-  samples.erase(samples.begin() + 1);
+  const Dims samples = without_axis(scores.dims(), 1);
   labels.expect_dims(labels_name(), samples);
   if (in.has(2)) in[2].expect_dims(weights_name(), {scores.dim(1)});
 

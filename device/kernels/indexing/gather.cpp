@@ -13,9 +13,8 @@ Tensor launch_gather(Executor& executor, const Tensor& data, const Tensor& indic
   dims.insert(dims.erase(dims.begin() + axis), indices.dims().begin(), indices.dims().end());
   const Tensor output = executor.allocate(data.type, {dims});
   if (indices.size() == 0) return output;
-  const int64_t outer = volume(data.dims(), 0, axis);
-  const int64_t inner = volume(data.dims(), axis + 1, data.rank());
-  executor.queue(GatherArguments{data.reshaped({outer, data.dim(axis), inner}), indices,
+  const auto [outer, length, inner] = split_at_axes(data.dims(), axis, axis + 1);
+  executor.queue(GatherArguments{data.reshaped({outer, length, inner}), indices,
                                  output.reshaped({outer, indices.size(), inner})});
   return output;
 }

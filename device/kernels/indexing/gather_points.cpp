@@ -11,7 +11,7 @@ Tensor GatherElements::launch(Executor& executor, const Operands& in) const {
   const Tensor& data = in[0];
   const Tensor positions =
       launch_element_positions(executor, data.dims(), in[1], resolve_axis("axis", axis, data.rank()));
-  return launch_gather(executor, data.reshaped({data.size()}), positions, 0);
+  return launch_gather(executor, data.flattened(), positions, 0);
 }
 
 std::string GatherND::describe() const { return fmt::format("GatherND[batch_dims={}]", batch_dims); }

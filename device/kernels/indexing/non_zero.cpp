@@ -25,7 +25,7 @@ Tensor Compress::launch(Executor& executor, const Operands& in) const {
   const Tensor& condition = in[1];
   check(in[0].rank() > 0, "input 'input' must have an axis");
   condition.expect_rank("condition", 1);
-  const Tensor data = axis ? in[0] : in[0].reshaped({in[0].size()});
+  const Tensor data = axis ? in[0] : in[0].flattened();
   const int64_t along = resolve_axis("axis", axis.value_or(0), data.rank());
   const Tensor positions = launch_find_non_zero(executor, condition);
   if (condition.size() > data.dim(along) && positions.size() > 0) {

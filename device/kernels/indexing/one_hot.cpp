@@ -16,8 +16,7 @@ Tensor OneHot::launch(Executor& executor, const Operands& in) const {
   check(depth >= 0, "input 'depth' is {}", depth);
   values.expect_dims("values", {2});
   const int64_t along = resolve_axis("axis", axis, indices.rank() + 1);
-  Dims dims = indices.dims();
-  dims.insert(dims.begin() + along, depth);
+  const Dims dims = with_axis(indices.dims(), along, depth);
 
   const Tensor output = executor.allocate(values.type, {dims});
   if (output.size() == 0) return output;

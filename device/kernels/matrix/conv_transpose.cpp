@@ -28,8 +28,7 @@ WindowGeometry transposed_geometry(const ConvTranspose& op, const Tensor& x, con
     const int64_t unpadded = axis.span() + added;
     if (op.output_shape || auto_pad == AutoPad::same_upper || auto_pad == AutoPad::same_lower) {
       const int64_t total = unpadded - (op.output_shape ? (*op.output_shape)[i] : axis.windows * axis.stride);
-      axis.pad_begin = auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
-      axis.pad_end = total - axis.pad_begin;
+      share_padding(axis, total, auto_pad);
     }
     axis.length = unpadded - axis.pad_begin - axis.pad_end;
     check(axis.length >= 0, "attribute 'pads' leaves the output a length of {}", axis.length);

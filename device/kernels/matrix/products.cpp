@@ -37,9 +37,7 @@ Tensor Gemm::launch(Executor& executor, const Operands& in) const {
   Tensor y = launch_matmul(executor, in[0], in[1], transpose_a, transpose_b);
   if (alpha != 1) y = launch_binary(executor, BinaryFunction::mul, y, launch_scalar(executor, y.type, alpha));
   if (!in.has(2)) return y;
-  if (!broadcasts_to(in[2].dims(), y.dims()))
-    refuse(OPCERT_INVALID, "input 'C' is {}, which does not broadcast to {}", dims_text(in[2].dims()),
-           dims_text(y.dims()));
+  in[2].expect_broadcasts_to("C", y.dims());
   return launch_binary(executor, BinaryFunction::add, y, in[2]);
 }
 

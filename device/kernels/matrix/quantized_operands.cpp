@@ -16,7 +16,7 @@ namespace {
 
 Tensor aligned_parameter(std::string_view name, const Tensor& parameter, const Tensor& operand,
                          ParameterScope scope) {
-  if (parameter.rank() <= 1 && parameter.size() == 1) return parameter.reshaped({});
+  if (is_per_tensor(parameter)) return parameter.reshaped({});
   if (scope == ParameterScope::tensor || operand.rank() < 2) refuse_parameter(name, parameter, operand);
   if (scope == ParameterScope::filter) {
     parameter.expect_dims(name, {operand.dim(0)});

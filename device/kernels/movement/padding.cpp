@@ -15,7 +15,7 @@ class PaddedOutput {
       : executor_(executor), written_{executor.allocate(input.type, {padded_dims(input, before, after)})} {
     if (tensor().size() == 0) return;
     written_.steps = dense_steps(tensor().dims());
-    Strided kept{input, 0, dense_steps(input.dims())};
+    Strided kept = whole_of(input);
     for (int64_t axis = 0; axis < input.rank(); ++axis) {
       const int64_t skipped = -std::clamp<int64_t>(before[axis], -input.dim(axis), 0);
       leading_.push_back(std::clamp<int64_t>(before[axis], 0, tensor().dim(axis)));

@@ -65,17 +65,15 @@ Tensor ReverseSequence::launch(Executor& executor, const Operands& in) const {
   check(data.rank() >= 2, "input 'input' has rank {}, but needs a time axis and a batch axis", data.rank());
   const int64_t batch_axis = 1 - time_axis;
   in[1].expect_dims("sequence_lens", {data.dim(batch_axis)});
-  const Dims lengths = executor.read_integers(in[1]);
+  const int64_t duration = data.dim(time_axis);
+  const Dims lengths = executor.read_lengths("sequence_lens", in[1], duration);
   Tensor output = executor.allocate(data.type, {data.dims()});
 
   const Dims steps = dense_steps(data.dims());
   const int64_t step = steps[time_axis];
-  const int64_t duration = data.dim(time_axis);
   const int64_t entry = steps[1];
   int64_t first = 0;
   for (const int64_t length : lengths) {
-    check(length >= 0 && length <= duration, "input 'sequence_lens' has the entry {}, outside 0 to {}",
-          length, duration);
     const int64_t rest = first + length * step;
     launch_strided_copy(executor, {length, entry}, {data, rest - step, {-step, 1}},
                         {output, first, {step, 1}});

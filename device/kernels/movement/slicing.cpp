@@ -58,12 +58,10 @@ void launch_equal_parts(Executor& executor, const Tensor& data, int64_t axis, in
                         int64_t count, Sequence& parts) {
   Dims dims = data.dims();
   dims[axis] = length;
-  Strided source{data, 0, dense_steps(data.dims())};
+  Strided source = whole_of(data);
   source.offset = first * source.steps[axis];
   source.steps.insert(source.steps.begin(), length * source.steps[axis]);
-  Dims box = dims;
-  box.insert(box.begin(), count);
-  const Tensor stack = launch_view_or_copy(executor, box, source);
+  const Tensor stack = launch_view_or_copy(executor, with_axis(dims, 0, count), source);
   for (int64_t i = 0; i < count; ++i) parts.push_back(stack.rows(i, 1).reshaped(dims));
 }
 
@@ -99,7 +97,7 @@ Tensor Slice::launch(Executor& executor, const Operands& in) const {
   const Dims steps = in.has(4) ? one_for_each_start("steps", 4) : Dims(starts.size(), 1);
 
   Dims box = data.dims();
-  Strided source{data, 0, dense_steps(box)};
+  Strided source = whole_of(data);
   for (size_t i = 0; i < axes.size(); ++i) {
     const auto [first, count] = slice_axis(box[axes[i]], starts[i], ends[i], steps[i]);
     box[axes[i]] = count;
@@ -135,8 +133,7 @@ Sequence SplitToSequence::launch(Executor& executor, const Operands& in) const {
           : chunk_lengths(in.has(1) ? executor.read_integer("split", in[1]) : 1, data.dim(cut));
   Sequence parts = launch_parts(executor, data, cut, lengths);
   if (keep_dims) return parts;
-  Dims dims = data.dims();
-  dims.erase(dims.begin() + cut);
+  const Dims dims = without_axis(data.dims(), cut);
   for (Tensor& part : parts) part = part.reshaped(dims);
   return parts;
 }

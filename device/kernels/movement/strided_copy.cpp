@@ -74,7 +74,7 @@ void launch_strided_copy(Executor& executor, const Dims& box, const Strided& sou
 
 Tensor launch_dense_copy(Executor& executor, const Dims& box, const Strided& source) {
   Tensor output = executor.allocate(source.tensor.type, {box});
-  launch_strided_copy(executor, box, source, {output, 0, dense_steps(box)});
+  launch_strided_copy(executor, box, source, whole_of(output));
   return output;
 }
 
@@ -86,7 +86,7 @@ Tensor launch_zeros(Executor& executor, DataType type, const Dims& dims) {
 Tensor launch_view_or_copy(Executor& executor, const Dims& box, const Strided& source) {
   const int64_t count = volume(box);
   if (count == 0 || !is_one_run(box, source.steps)) return launch_dense_copy(executor, box, source);
-  return source.tensor.reshaped({source.tensor.size()}).rows(source.offset, count).reshaped(box);
+  return source.tensor.flattened().rows(source.offset, count).reshaped(box);
 }
 
 Tensor launch_transpose(Executor& executor, const Tensor& input, const Dims& permutation) {
@@ -103,7 +103,7 @@ Tensor launch_transpose(Executor& executor, const Tensor& input, const Dims& per
 Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count) {
   Dims box = input.dims();
   box.at(axis) = count;
-  Strided source{input, 0, dense_steps(input.dims())};
+  Strided source = whole_of(input);
   // A start that selects nothing may be anything.
   if (count > 0) source.offset = first * source.steps[axis];
   return launch_view_or_copy(executor, box, source);
@@ -127,18 +127,16 @@ Tensor launch_concat(Executor& executor, const std::vector<Tensor>& parts, int64
              dims_text(part.dims()), axis);
     }
   }
-  Strided target{executor.allocate(first.type, {dims})};
-  target.steps = dense_steps(dims);
+  Strided target = whole_of(executor.allocate(first.type, {dims}));
   for (const Tensor& part : parts) {
-    launch_strided_copy(executor, part.dims(), {part, 0, dense_steps(part.dims())}, target);
+    launch_strided_copy(executor, part.dims(), whole_of(part), target);
     target.offset += part.dim(axis) * target.steps[axis];
   }
   return target.tensor;
 }
 
 Tensor launch_stack(Executor& executor, const std::vector<Tensor>& parts, int64_t new_axis) {
-  Dims dims = parts.at(0).dims();
-  dims.insert(dims.begin() + new_axis, 1);
+  const Dims dims = with_axis(parts.at(0).dims(), new_axis, 1);
   std::vector<Tensor> layers;
   layers.reserve(parts.size());
   for (const Tensor& part : parts) {

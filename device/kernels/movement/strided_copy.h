@@ -14,6 +14,9 @@ struct Strided {
   Dims steps;
 };
 
+// For a box that is the whole tensor.
+inline Strided whole_of(const Tensor& tensor) { return {tensor, 0, dense_steps(tensor.dims())}; }
+
 // The target is a tensor that the calling launcher has allocated. An empty box launches nothing.
 void launch_strided_copy(Executor& executor, const Dims& box, const Strided& source, const Strided& target);
 

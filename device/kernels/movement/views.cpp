@@ -76,7 +76,7 @@ Tensor Shape::launch(Executor& executor, const Operands& in) const {
 }
 
 Tensor Size::launch(Executor& executor, const Operands& in) const {
-  return executor.upload(OPCERT_INT64, {}, Dims{in[0].size()});
+  return executor.upload_scalar(OPCERT_INT64, in[0].size());
 }
 
 }  // namespace npu

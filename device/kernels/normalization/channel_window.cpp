@@ -10,7 +10,7 @@ std::string ChannelWindowSquares::describe() const {
 
 Tensor ChannelWindowSquares::launch(Executor& executor, const Operands& in) const {
   const Tensor& x = in[0];
-  check(x.rank() >= 2, "input 'X' is {}, but must be [N,C,...]", dims_text(x.dims()));
+  x.expect_channel_axis("X");
   const Tensor output = executor.allocate(x.type, {x.dims()});
   if (output.size() == 0) return output;
   const AxisSplit split = split_at_axes(x.dims(), 1, 2);

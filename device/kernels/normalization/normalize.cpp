@@ -9,8 +9,7 @@ namespace {
 
 // The first axis of `x` along which the parameter does not repeat, or else the rank.
 int64_t first_varying_axis(std::string_view name, const Tensor& parameter, const Tensor& x) {
-  check(broadcasts_to(parameter.dims(), x.dims()), "input '{}' is {}, which does not broadcast to {}", name,
-        dims_text(parameter.dims()), dims_text(x.dims()));
+  parameter.expect_broadcasts_to(name, x.dims());
   const auto varying = std::ranges::find_if(parameter.dims(), [](int64_t dim) { return dim != 1; });
   return x.rank() - (parameter.dims().end() - varying);
 }
@@ -55,8 +54,7 @@ std::string GroupNorm::describe() const {
 
 Tensor GroupNorm::launch(Executor& executor, const Operands& in) const {
   const Tensor& x = in[0];
-  check(x.rank() >= 2, "input '{}' is {}, but must be [N,C,...]", groups ? "X" : "input",
-        dims_text(x.dims()));
+  x.expect_channel_axis(groups ? "X" : "input");
   const int64_t channels = x.dim(1);
   in[1].expect_dims("scale", {channels});
   in[2].expect_dims(groups ? "bias" : "B", {channels});

@@ -8,7 +8,7 @@ namespace npu {
 namespace {
 
 Tensor allocate_pooled(Executor& executor, const Tensor& x, const WindowGeometry& geometry) {
-  return executor.allocate(x.type == OPCERT_DOUBLE ? OPCERT_DOUBLE : OPCERT_FLOAT,
+  return executor.allocate(computing_type({x.type}),
                            {geometry.each(&WindowAxis::windows, {x.dim(0), x.dim(1)})});
 }
 

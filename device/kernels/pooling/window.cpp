@@ -29,9 +29,7 @@ Dims list_or_default(std::string_view name, const Dims& given, size_t size, int6
 
 void pad_to_same(WindowAxis& axis, AutoPad auto_pad) {
   axis.windows = divide_up(axis.length, axis.stride);
-  const int64_t total = std::max<int64_t>(axis.span() - axis.length, 0);
-  axis.pad_begin = auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
-  axis.pad_end = total - axis.pad_begin;
+  share_padding(axis, std::max<int64_t>(axis.span() - axis.length, 0), auto_pad);
 }
 
 void count_windows(WindowAxis& axis, bool rounds_up) {
@@ -74,6 +72,11 @@ WindowRange WindowAxis::padded_taps(int64_t window) const {
 
 WindowRange WindowAxis::windows_inside(int64_t tap) const {
   return steps_within(position(0, tap), stride, windows, length);
+}
+
+void share_padding(WindowAxis& axis, int64_t total, AutoPad auto_pad) {
+  axis.pad_begin = auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
+  axis.pad_end = total - axis.pad_begin;
 }
 
 Dims WindowGeometry::each(int64_t WindowAxis::* member, Dims front) const {

@@ -58,6 +58,9 @@ struct WindowAxis {
   WindowRange windows_inside(int64_t tap) const;
 };
 
+// Half goes to each side. What is left over goes to the end for SAME_UPPER, and otherwise to the beginning.
+void share_padding(WindowAxis& axis, int64_t total, AutoPad auto_pad);
+
 struct WindowGeometry {
   std::vector<WindowAxis> axes;
 

@@ -10,7 +10,7 @@ Values DynamicQuantize::launch(Executor& executor, const Operands& in) const {
   const Tensor& x = in[0];
   const Tensor zero = launch_scalar(executor, OPCERT_FLOAT, 0);
   const auto end_of_range = [&](Reduction reduction, BinaryFunction with_zero) {
-    const Tensor extreme = launch_reduce(executor, reduction, x.reshaped({x.size()}), {0});
+    const Tensor extreme = launch_reduce(executor, reduction, x.flattened(), {0});
     return launch_binary(executor, with_zero, extreme.reshaped({}), zero);
   };
   const Tensor lowest = end_of_range(Reduction::min, BinaryFunction::min);

@@ -30,7 +30,7 @@ Dims broadcast_repeats(const Dims& from, const Dims& to) {
 // Checks the scale's shape, and gives the positions along each axis of x that share a value.
 Dims scale_repeats(const Granularity& granularity, std::string_view name, const Tensor& x,
                    const Tensor& scale) {
-  if (scale.rank() <= 1 && scale.size() == 1) return x.dims();
+  if (is_per_tensor(scale)) return x.dims();
   check(!granularity.per_tensor_only, "input '{}' is {}, but must be a scalar", name,
         dims_text(scale.dims()));
   const int64_t axis = resolve_axis("axis", granularity.axis, x.rank());
@@ -50,8 +50,7 @@ Dims scale_repeats(const Granularity& granularity, std::string_view name, const 
 }
 
 void expect_shape_of_scale(std::string_view name, const Tensor& zero_point, const Tensor& scale) {
-  const auto is_single = [](const Tensor& tensor) { return tensor.rank() <= 1 && tensor.size() == 1; };
-  if (!is_single(zero_point) || !is_single(scale)) zero_point.expect_dims(name, scale.dims());
+  if (!is_per_tensor(zero_point) || !is_per_tensor(scale)) zero_point.expect_dims(name, scale.dims());
 }
 
 Spread spread_over(Executor& executor, const Tensor& x, const Tensor& values, const Dims& repeats,
@@ -63,9 +62,7 @@ Spread spread_constant(Executor& executor, const Tensor& x, double value, DataTy
   return spread_over(executor, x, launch_scalar(executor, working, value), x.dims(), working);
 }
 
-DataType division_type(const Tensor& scale) {
-  return scale.type == OPCERT_DOUBLE ? OPCERT_DOUBLE : OPCERT_FLOAT;
-}
+DataType division_type(const Tensor& scale) { return computing_type({scale.type}); }
 
 // Float, unless it would round a difference, or a product that is then rounded again.
 DataType product_type(const Operands& in, DataType to) {

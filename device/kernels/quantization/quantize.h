@@ -12,6 +12,9 @@ struct Granularity {
   bool per_tensor_only = false;
 };
 
+// Whether a scale or a zero point is one for the whole tensor.
+inline bool is_per_tensor(const Tensor& parameter) { return parameter.rank() <= 1 && parameter.size() == 1; }
+
 // Inputs: x, a scale and an optional zero point. It divides in double if the scale is double, else in float.
 struct Quantize {
   DataType to = OPCERT_UINT8;

@@ -60,8 +60,7 @@ class RecurrentLayer {
     expect(Recurrence::kBias, "B", {directions, 2 * sums});
     expect(Recurrence::kLengths, "sequence_lens", {batch_});
     expect(Recurrence::kPeepholes, "P", {directions, 3 * hidden_size_});
-    Dims state_dims{batch_, hidden_size_};
-    state_dims.insert(state_dims.begin() + direction_axis(), directions);
+    const Dims state_dims = with_axis({batch_, hidden_size_}, direction_axis(), directions);
     expect(Recurrence::kInitialHidden, "initial_h", state_dims);
     expect(Recurrence::kInitialCell, "initial_c", state_dims);
   }
@@ -69,11 +68,8 @@ class RecurrentLayer {
   int64_t shortest_length() const {
     int64_t shortest = steps_;
     if (!in_.has(Recurrence::kLengths)) return shortest;
-    for (const int64_t length : executor_.read_integers(in_[Recurrence::kLengths])) {
-      check(length >= 0 && length <= steps_, "input 'sequence_lens' has the entry {}, outside 0 to {}",
-            length, steps_);
+    for (const int64_t length : executor_.read_lengths("sequence_lens", in_[Recurrence::kLengths], steps_))
       shortest = std::min(shortest, length);
-    }
     return shortest;
   }
 
@@ -107,7 +103,7 @@ class RecurrentLayer {
   // Beyond its length, a sequence keeps its state and puts out zeros.
   void hold_ended_sequences(int64_t t, const RecurrentState& state, RecurrentState& next,
                             Tensor& output) const {
-    const Tensor now = executor_.upload(OPCERT_INT32, {}, std::vector{static_cast<int32_t>(t)});
+    const Tensor now = executor_.upload_scalar(OPCERT_INT32, static_cast<int32_t>(t));
     const Tensor is_running =
         launch_binary(executor_, BinaryFunction::less, now, in_[Recurrence::kLengths].reshaped({batch_, 1}));
     for (size_t part = 0; part < state.size(); ++part)

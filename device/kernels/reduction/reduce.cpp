@@ -130,7 +130,7 @@ std::string GlobalPool::describe() const { return fmt::format("GlobalPool[{}]", 
 
 Tensor GlobalPool::launch(Executor& executor, const Operands& in) const {
   const Tensor& x = in[0];
-  check(x.rank() >= 2, "input 'X' is {}, but must be [N,C,...]", dims_text(x.dims()));
+  x.expect_channel_axis("X");
   return launch_reduce(executor, reduction, x, axis_range(2, x.rank()));
 }
 

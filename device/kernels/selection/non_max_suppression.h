@@ -15,6 +15,9 @@ struct NonMaxSuppression {
   Tensor launch(Executor& executor, const Operands& in) const;
 };
 
+// Refuses one that is outside 0 to 1.
+double read_iou_threshold(Executor& executor, const Tensor& threshold);
+
 struct SuppressBoxesArguments {
   static constexpr std::string_view kKernel = "SuppressBoxes";
   bool has_centre_and_size;

@@ -10,11 +10,9 @@ std::string Unique::describe() const {
 }
 
 Values Unique::launch(Executor& executor, const Operands& in) const {
-  const Tensor input = axis ? in[0] : in[0].reshaped({in[0].size()});
+  const Tensor input = axis ? in[0] : in[0].flattened();
   const int64_t along = resolve_axis("axis", axis.value_or(0), input.rank());
-  const int64_t outer = volume(input.dims(), 0, along);
-  const int64_t count = input.dim(along);
-  const int64_t inner = volume(input.dims(), along + 1, input.rank());
+  const auto [outer, count, inner] = split_at_axes(input.dims(), along, along + 1);
   const Tensor first_rows = executor.allocate(OPCERT_INT64, {{count}});
   const Tensor group_of_row = executor.allocate(OPCERT_INT64, {{count}});
   const Tensor group_sizes = executor.allocate(OPCERT_INT64, {{count}});

@@ -33,11 +33,7 @@ std::string CheckImages::describe() const {
 
 Tensor CheckImages::launch(Executor&, const Operands& in) const {
   expect_image(in[0], lowest_rank, highest_rank);
-  for (size_t i = 1; i < in.size(); ++i) {
-    if (in[i].dims() != in[0].dims())
-      refuse(OPCERT_INVALID, "{} and {} differ, and there is no broadcasting", dims_text(in[0].dims()),
-             dims_text(in[i].dims()));
-  }
+  for (size_t i = 1; i < in.size(); ++i) expect_same_dims(in[0].dims(), in[i].dims());
   return in[0];
 }
 
@@ -82,7 +78,7 @@ Tensor RotateImage::launch(Executor& executor, const Operands& in) const {
   const Tensor& image = in[0];
   expect_image(image, 2, 3);
   Dims box = image.dims();
-  Strided source{image, 0, dense_steps(box)};
+  Strided source = whole_of(image);
   const auto walk_backwards = [&](int64_t axis) {
     source.offset += (box[axis] - 1) * source.steps[axis];
     source.steps[axis] = -source.steps[axis];
@@ -110,9 +106,7 @@ Tensor ReduceImage::launch(Executor& executor, const Operands& in) const {
   expect_image(image, 2, 4);
   check(image.rank() == 2 || image.dim(-1) <= 4, "{} channels are more than 4", image.dim(-1));
   const int64_t axis = image_axis(image, along);
-  Dims dims = image.dims();
-  dims.erase(dims.begin() + axis);
-  return launch_reduce(executor, reduction, image, {axis}).reshaped(dims);
+  return launch_reduce(executor, reduction, image, {axis}).reshaped(without_axis(image.dims(), axis));
 }
 
 Tensor CheckMultiples::launch(Executor& executor, const Operands& in) const {
