@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "device/runtime/refusal.h"
+
 namespace npu {
 
 std::string_view type_name(DataType type) {
@@ -14,5 +16,7 @@ std::string_view type_name(DataType type) {
       "uint2",          "int2"};
   return 0 <= type && type < std::ssize(kNames) ? kNames[type] : "an unknown type";
 }
+
+void refuse_type(DataType type) { refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type)); }
 
 }  // namespace npu

@@ -12,6 +12,9 @@ using DataType = opcert_element_type;
 
 std::string_view type_name(DataType type);
 
+// For a kernel that lacks the type.
+[[noreturn]] void refuse_type(DataType type);
+
 // In device memory a 4- or 2-bit element has a byte to itself, with its code in the low bits and zeros above.
 inline size_t element_bytes(DataType type) { return (opcert_element_bits(type) + 7) / 8; }
 
@@ -54,6 +57,11 @@ inline constexpr TypeSet kClassicTypes =
 
 // The type that the device computes in: float for the 16-bit floats, and otherwise the type itself.
 inline DataType working_type(DataType type) { return kHalfFloats.has(type) ? OPCERT_FLOAT : type; }
+
+// Of a complex number's two parts. Any other type is its own.
+inline DataType part_type(DataType type) {
+  return type == OPCERT_COMPLEX64 ? OPCERT_FLOAT : type == OPCERT_COMPLEX128 ? OPCERT_DOUBLE : type;
+}
 
 // Double if one of the types is, and otherwise float.
 inline DataType computing_type(std::initializer_list<DataType> types) {

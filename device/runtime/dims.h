@@ -56,4 +56,6 @@ inline int64_t divide_up(int64_t length, int64_t divisor) {
   return length / divisor + (length % divisor != 0 ? 1 : 0);
 }
 
+inline int64_t round_up(int64_t length, int64_t unit) { return divide_up(length, unit) * unit; }
+
 }  // namespace npu

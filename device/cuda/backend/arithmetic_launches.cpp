@@ -22,7 +22,7 @@ void with_pixel(DataType type, const Action& action) {
   if (type == OPCERT_UINT8) return action(uint8_t{});
   if (type == OPCERT_FLOAT16) return action(Float16{});
   if (type == OPCERT_FLOAT) return action(float{});
-  refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type));
+  refuse_type(type);
 }
 
 StridedWalk operand_walk(const BroadcastOperand& operand) {

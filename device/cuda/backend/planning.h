@@ -34,7 +34,7 @@ void with_float(DataType type, const Action& action) {
   if (type == OPCERT_BFLOAT16) return action(Bfloat16{});
   if (type == OPCERT_FLOAT) return action(float{});
   if (type == OPCERT_DOUBLE) return action(double{});
-  refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type));
+  refuse_type(type);
 }
 
 struct Stride {

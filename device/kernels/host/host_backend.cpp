@@ -136,8 +136,6 @@ void add_host_kernel(std::string_view name, HostKernel kernel) {
     throw std::logic_error("two kernels are named " + std::string(name));
 }
 
-void refuse_type(DataType type) { refuse(OPCERT_UNSUPPORTED, "it does not take {}", type_name(type)); }
-
 std::unique_ptr<Backend> make_host_backend(const HostOptions& options) {
   return std::make_unique<HostBackend>(options);
 }

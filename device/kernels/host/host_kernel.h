@@ -28,8 +28,6 @@ T* elements(const Tensor& tensor) {
   return static_cast<T*>(tensor.memory.get());
 }
 
-[[noreturn]] void refuse_type(DataType type);
-
 // Each of these calls `action` with a zero of the C++ type that suits `type`, and refuses any other type.
 template <class Action>
 decltype(auto) with_real_type(DataType type, const Action& action) {

@@ -1,5 +1,6 @@
 #include "device/kernels/host/reserve.h"
 
+#include <hwy/base.h>
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
@@ -15,11 +16,9 @@ constexpr size_t kReserveStep = size_t{1} << 21;
 // Aligns each buffer, and leaves a gap behind it for the sanitizer to watch.
 constexpr size_t kReserveSpacing = 64;
 
-size_t rounded_up_to(size_t step, size_t bytes) { return (bytes + step - 1) / step * step; }
-
 }  // namespace
 
-Reserve::Reserve(size_t limit) : capacity_(rounded_up_to(kReserveStep, limit)) {
+Reserve::Reserve(size_t limit) : capacity_(hwy::RoundUpTo(limit, kReserveStep)) {
   // Only addresses, until they are written to.
   void* start =
       mmap(nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -35,7 +34,7 @@ Reserve::~Reserve() {
 
 void* Reserve::take(size_t bytes) {
   if (bytes > capacity_) return nullptr;
-  const size_t room = rounded_up_to(kReserveSpacing, bytes) + kReserveSpacing;
+  const size_t room = hwy::RoundUpTo(bytes, kReserveSpacing) + kReserveSpacing;
   size_t offset = 0;
   for (const auto& [first, size] : taken_by_offset_) {
     if (first - offset >= room) break;
@@ -43,7 +42,7 @@ void* Reserve::take(size_t bytes) {
   }
   if (offset + room > capacity_) return nullptr;
   if (offset + room > present_) {
-    const size_t more = rounded_up_to(kReserveStep, offset + room) - present_;
+    const size_t more = hwy::RoundUpTo(offset + room, kReserveStep) - present_;
     std::memset(start_ + present_, 0, more);
     ASAN_POISON_MEMORY_REGION(start_ + present_, more);
     present_ += more;

@@ -78,10 +78,10 @@ void add_interior_axis(const ResizeFiltered& op, const AxisPlan& plan, Interior&
 
 // A complex tensor is a real one with a further axis of length 2.
 Tensor as_real_parts(const Tensor& tensor) {
-  if (tensor.type != OPCERT_COMPLEX64 && tensor.type != OPCERT_COMPLEX128) return tensor;
+  if (part_type(tensor.type) == tensor.type) return tensor;
   Layout layout{tensor.dims()};
   layout.dims.push_back(2);
-  return {tensor.type == OPCERT_COMPLEX64 ? OPCERT_FLOAT : OPCERT_DOUBLE, layout, layout, tensor.memory};
+  return {part_type(tensor.type), layout, layout, tensor.memory};
 }
 
 }  // namespace

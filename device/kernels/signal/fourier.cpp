@@ -69,7 +69,7 @@ Tensor factored_transform(Executor& executor, const Tensor& signals, const Fouri
                           int64_t height) {
   const int64_t rows = signals.dim(0);
   const int64_t width = plan.length / height;
-  const int64_t missing = divide_up(signals.dim(1), width) * width - signals.dim(1);
+  const int64_t missing = round_up(signals.dim(1), width) - signals.dim(1);
   Tensor grid =
       launch_pad(executor, signals, {0, 0, 0}, {0, missing, 0}, launch_scalar(executor, signals.type, 0));
   grid = transform_columns(executor, grid, width, {height, height, plan.sign});

@@ -20,7 +20,7 @@ struct TileBuffer {
   alignas(64) std::array<std::byte, kTileBytes + kBlockBytes> bytes;
 };
 
-int64_t padded_length(int64_t count) { return divide_up(count, kTileQuantum) * kTileQuantum; }
+int64_t padded_length(int64_t count) { return round_up(count, kTileQuantum); }
 
 // After how many elements of the output the operand repeats itself.
 int64_t period_of(const BroadcastOperand& operand) {

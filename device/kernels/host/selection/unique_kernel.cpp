@@ -11,9 +11,7 @@ namespace {
 
 // A complex number has two: its real and its imaginary part.
 std::vector<int64_t> order_keys_of(const Tensor& input) {
-  const DataType part = input.type == OPCERT_COMPLEX64    ? OPCERT_FLOAT
-                        : input.type == OPCERT_COMPLEX128 ? OPCERT_DOUBLE
-                                                          : input.type;
+  const DataType part = part_type(input.type);
   std::vector<int64_t> keys(input.size() * (part == input.type ? 1 : 2));
   with_key_order(part, false, [&](auto order) {
     for (int64_t i = 0; i < std::ssize(keys); ++i) keys[i] = int64_t{order.key_at(elements<char>(input), i)};
