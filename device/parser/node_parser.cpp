@@ -21,11 +21,16 @@ void check_range(std::string_view name, int64_t value, const WholeNumbers<T>& de
 
 template <class T>
 T given_or(std::optional<T> given, const std::optional<T>& fallback, std::string_view name) {
-  check(given || fallback, "attribute '{}' is missing", name);
-  return given ? std::move(*given) : *fallback;
+  if (given) return std::move(*given);
+  if (!fallback) refuse_missing_attribute(name);
+  return *fallback;
 }
 
 }  // namespace
+
+void refuse_missing_attribute(std::string_view name) {
+  refuse(OPCERT_INVALID, "attribute '{}' is missing", name);
+}
 
 NodeParser::NodeParser(const SourceNode& node, GraphBuilder& builder, Surroundings& surroundings)
     : node_(node), builder_(builder), surroundings_(surroundings), attributes_read_(node.attributes.size()) {
@@ -132,6 +137,12 @@ std::optional<DataType> NodeParser::element_type(std::string_view name, TypeSet 
   check(types.has(*given), "attribute '{}' is {}, which names no type that it may have at opset {}", name,
         *given, opset());
   return static_cast<DataType>(*given);
+}
+
+DataType NodeParser::required_element_type(std::string_view name, TypeSet types) {
+  const std::optional<DataType> type = element_type(name, types);
+  if (!type) refuse_missing_attribute(name);
+  return *type;
 }
 
 size_t NodeParser::position_of(std::string_view name, std::initializer_list<Choice> choices, Opsets opsets) {

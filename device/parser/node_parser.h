@@ -52,6 +52,8 @@ struct ValueTypes {
   TypeSet optional_sequences;
 };
 
+[[noreturn]] void refuse_missing_attribute(std::string_view name);
+
 // A plugin's view of one node. Each accessor checks what it reads against its declaration, and finish()
 // refuses whatever the plugin did not read, so that no attribute or input is ever ignored.
 class NodeParser {
@@ -63,6 +65,8 @@ class NodeParser {
   TypeSet since(int64_t first_opset, TypeSet types) const {
     return opset() >= first_opset ? types : TypeSet{};
   }
+  // The IEEE floats, and bfloat16 from that opset.
+  TypeSet floats(int64_t bfloat16_since) const { return kIeeeFloats | since(bfloat16_since, kBfloat16); }
   // "Any tensor" for the operators that only move elements: the classic types, and bfloat16 from that opset.
   TypeSet any_type(int64_t bfloat16_since = 13) const {
     return kClassicTypes | since(bfloat16_since, kBfloat16);
@@ -93,12 +97,18 @@ class NodeParser {
   bool flag(std::string_view name, bool fallback, Opsets opsets = {});
   // An integer that names one of these element types.
   std::optional<DataType> element_type(std::string_view name, TypeSet types, Opsets opsets = {});
+  DataType required_element_type(std::string_view name, TypeSet types);
   float real(std::string_view name, const RealNumber& declared = {});
   std::optional<float> optional_real(std::string_view name, const RealNumber& declared = {});
   // The position of the value among `choices`, as an enumerator. The first is the fallback.
   template <class Enum = size_t>
   Enum choice(std::string_view name, std::initializer_list<Choice> choices, Opsets opsets = {}) {
     return static_cast<Enum>(position_of(name, choices, opsets));
+  }
+  template <class Enum = size_t>
+  Enum required_choice(std::string_view name, std::initializer_list<Choice> choices) {
+    if (!has(name)) refuse_missing_attribute(name);
+    return choice<Enum>(name, choices);
   }
   // One of any type of AttributeValue, checked for its type and opset alone. Null where the node omits it.
   template <class T>
@@ -109,7 +119,7 @@ class NodeParser {
   template <class T>
   const T& required(std::string_view name) {
     const T* value = find<T>(name);
-    check(value != nullptr, "attribute '{}' is missing", name);
+    if (value == nullptr) refuse_missing_attribute(name);
     return *value;
   }
 
@@ -118,6 +128,10 @@ class NodeParser {
   template <class T>
   Edge constant(DataType type, Dims dims, const std::vector<T>& values) {
     return constant(Executor(builder_.backend()).upload(type, std::move(dims), values));
+  }
+  template <class T>
+  Edge scalar(DataType type, T value) {
+    return constant(Executor(builder_.backend()).upload_scalar(type, value));
   }
   Edge constant(const Dims& list) { return constant(OPCERT_INT64, {std::ssize(list)}, list); }
   Edge constant(Dims dims, const std::vector<std::string>& texts);

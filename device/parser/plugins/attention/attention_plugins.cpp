@@ -19,16 +19,14 @@ Edges parse_attention(NodeParser& node) {
   check(past_key.present() == past_value.present(), "inputs 'past_key' and 'past_value' go together");
   check(!lengths.present() || !past_key.present(), "input 'nonpad_kv_seqlen' cannot go with 'past_key'");
 
-  const auto precision = node.element_type("softmax_precision", kFloats);
-  const bool needs_double =
-      query.type == OPCERT_DOUBLE || value.type == OPCERT_DOUBLE || precision == OPCERT_DOUBLE;
+  const DataType precision = node.element_type("softmax_precision", kFloats).value_or(OPCERT_FLOAT);
   Attention op{.query_heads = node.optional_integer("q_num_heads", {.lowest = 1}),
                .kv_heads = node.optional_integer("kv_num_heads", {.lowest = 1}),
                .scale = node.optional_real("scale"),
                .softcap = node.real("softcap", {.fallback = 0}),
                .is_causal = node.flag("is_causal", false),
                .pads_mask = node.opset() >= 24,
-               .compute_type = needs_double ? OPCERT_DOUBLE : OPCERT_FLOAT};
+               .compute_type = computing_type({query.type, value.type, precision})};
   const int64_t stage = node.integer("qk_matmul_output_mode", {.fallback = 0, .lowest = 0, .highest = 3});
   if (node.wants_output(3)) op.reported_stage = static_cast<Attention::Stage>(stage);
   return node.emit_all(op, {query, key, value, mask, past_key, past_value, lengths},

@@ -14,8 +14,16 @@ inline Edge emit_cast(NodeParser& node, const Edge& x, DataType to) {
 
 inline Edge emit_widened(NodeParser& node, const Edge& x) { return emit_cast(node, x, working_type(x.type)); }
 
+// Computes in the working type of the first input, and rounds the one output back to that input's type.
+template <DeviceOp Op>
+Edge emit_in_working_type(NodeParser& node, const Op& op, Edges inputs) {
+  const DataType type = inputs[0].type;
+  for (Edge& input : inputs) input = emit_widened(node, input);
+  return emit_cast(node, node.emit(op, std::move(inputs), working_type(type)), type);
+}
+
 inline Edge emit_scalar(NodeParser& node, DataType type, double value) {
-  return emit_cast(node, node.constant(OPCERT_DOUBLE, {}, std::vector{value}), type);
+  return emit_cast(node, node.scalar(OPCERT_DOUBLE, value), type);
 }
 
 inline Edge emit_unary(NodeParser& node, const Unary& op, const Edge& x) {

@@ -17,8 +17,8 @@ Window read_window(NodeParser& node, const WindowAttributes& declared) {
                 .pads = read_window_list(node, "pads", 0),
                 .ceil_mode = node.flag("ceil_mode", false, {declared.ceil_mode_since})};
   if (declared.kernel_shape != KernelShape::absent) window.kernel = read_window_list(node, "kernel_shape", 1);
-  check(declared.kernel_shape != KernelShape::required || !window.kernel.empty(),
-        "attribute 'kernel_shape' is missing");
+  if (declared.kernel_shape == KernelShape::required && window.kernel.empty())
+    refuse_missing_attribute("kernel_shape");
   if (declared.has_auto_pad)
     window.auto_pad = node.choice<AutoPad>("auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
   check(window.auto_pad == AutoPad::notset || window.pads.empty(),

@@ -19,11 +19,11 @@ Edges parse_constant(NodeParser& node) {
   if (const auto* sparse = node.find<SparseAttribute>("sparse_value", {.since = 11}))
     values.push_back(node.constant(sparse->dense));
   if (const auto* real = node.find<float>("value_float", kPlainValues))
-    values.push_back(node.constant(OPCERT_FLOAT, {}, std::vector{*real}));
+    values.push_back(node.scalar(OPCERT_FLOAT, *real));
   if (const auto* reals = node.find<std::vector<float>>("value_floats", kPlainValues))
     values.push_back(node.constant(OPCERT_FLOAT, {std::ssize(*reals)}, *reals));
   if (const auto* integer = node.find<int64_t>("value_int", kPlainValues))
-    values.push_back(node.constant(OPCERT_INT64, {}, Dims{*integer}));
+    values.push_back(node.scalar(OPCERT_INT64, *integer));
   if (const auto* integers = node.find<Dims>("value_ints", kPlainValues))
     values.push_back(node.constant(*integers));
   if (const auto* text = node.find<std::string>("value_string", kPlainValues))
@@ -41,7 +41,7 @@ Edges parse_constant(NodeParser& node) {
 
 Edges parse_dropout(NodeParser& node) {
   const TypeSet newest = node.since(22, kBfloat16 | kFloat8s);
-  const Edge data = node.input("data", kIeeeFloats | node.since(13, kBfloat16) | newest);
+  const Edge data = node.input("data", node.floats(13) | newest);
   const Edge ratio = node.optional_input("ratio", kIeeeFloats | newest, {.since = 12});
   const Edge training = node.optional_input("training_mode", {OPCERT_BOOL}, {.since = 12});
   node.optional_real("ratio", {.until = 11});

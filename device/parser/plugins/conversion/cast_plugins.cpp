@@ -9,12 +9,6 @@ TypeSet castable_types(const NodeParser& node) {
          node.narrow_types(19);
 }
 
-DataType target_type(NodeParser& node, TypeSet types) {
-  const std::optional<DataType> to = node.element_type("to", types);
-  check(to.has_value(), "attribute 'to' is missing");
-  return *to;
-}
-
 Edges lower_cast(NodeParser& node, const Edge& input, DataType to) {
   const Float8Rules rules{.saturate = node.flag("saturate", true, {.since = 19}),
                           .fnuz_saturates_infinity = node.opset() >= 24,
@@ -27,7 +21,7 @@ Edges lower_cast(NodeParser& node, const Edge& input, DataType to) {
 
 Edges parse_cast(NodeParser& node) {
   const Edge input = node.input("input", castable_types(node));
-  return lower_cast(node, input, target_type(node, castable_types(node)));
+  return lower_cast(node, input, node.required_element_type("to", castable_types(node)));
 }
 
 Edges parse_cast_like(NodeParser& node) {
@@ -38,7 +32,7 @@ Edges parse_cast_like(NodeParser& node) {
 Edges parse_bit_cast(NodeParser& node) {
   const TypeSet types = (node.any_type() | node.narrow_types(19)) - TypeSet{OPCERT_STRING};
   const Edge input = node.input("input", types);
-  const DataType to = target_type(node, types);
+  const DataType to = node.required_element_type("to", types);
   check(opcert_element_bits(to) == opcert_element_bits(input.type),
         "attribute 'to' is {}, which has not the width of {}", type_name(to), type_name(input.type));
   // A byte above 1 must not reach the kernels that rely on a bool being 0 or 1.

@@ -52,7 +52,7 @@ Edges parse_npu_nms_v4(NodeParser& node) {
   const Edge iou_threshold = node.input("iou_threshold", kBoxTypes);
   const Edge score_threshold = node.input("score_threshold", {iou_threshold.type});
   const auto most = static_cast<int32_t>(node.integer("max_output_size", {.fallback = 0, .lowest = 0}));
-  const Edge limit = node.constant(OPCERT_INT32, {}, std::vector{most});
+  const Edge limit = node.scalar(OPCERT_INT32, most);
   return node.emit_all(NonMaxSuppressionV4{equals_one(node, "pad_to_max_output_size")},
                        {boxes, scores, limit, iou_threshold, score_threshold},
                        {{OPCERT_INT32}, {OPCERT_INT32}});

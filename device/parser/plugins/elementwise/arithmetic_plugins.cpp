@@ -6,8 +6,7 @@ namespace {
 
 template <BinaryFunction kFunction>
 Edges parse_arithmetic(NodeParser& node) {
-  const Edge a = node.input(
-      "A", kIeeeFloats | kWideIntegers | node.since(13, kBfloat16) | node.since(14, kNarrowIntegers));
+  const Edge a = node.input("A", node.floats(13) | kWideIntegers | node.since(14, kNarrowIntegers));
   return {emit_binary(node, kFunction, a, node.input("B", {a.type}))};
 }
 
@@ -20,15 +19,14 @@ Edges parse_mod(NodeParser& node) {
 }
 
 Edges parse_pow(NodeParser& node) {
-  const Edge base =
-      node.input("X", kIeeeFloats | node.since(12, {OPCERT_INT32, OPCERT_INT64}) | node.since(13, kBfloat16));
+  const Edge base = node.input("X", node.floats(13) | node.since(12, {OPCERT_INT32, OPCERT_INT64}));
   const Edge exponent =
       node.input("Y", node.opset() < 12 ? TypeSet{base.type} : kClassicNumbers | node.since(15, kBfloat16));
   return {emit_binary(node, BinaryFunction::pow, base, exponent)};
 }
 
 Edges parse_prelu(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(9, kWideIntegers) | node.since(16, kBfloat16));
+  const Edge x = node.input("X", node.floats(16) | node.since(9, kWideIntegers));
   const Edge slope = node.input("slope", {x.type});
   return {node.emit(Binary{BinaryFunction::prelu, Broadcasting::second_to_first}, {x, slope}, x.type)};
 }
@@ -43,13 +41,13 @@ Edge emit_chain(NodeParser& node, BinaryFunction function, const Edges& operands
 
 template <BinaryFunction kFunction>
 Edges parse_extreme(NodeParser& node) {
-  const TypeSet types = kIeeeFloats | node.since(12, kIntegers) | node.since(13, kBfloat16);
+  const TypeSet types = node.floats(13) | node.since(12, kIntegers);
   return {emit_chain(node, kFunction, node.variadic_input("data_0", types))};
 }
 
 template <bool kIsMean>
 Edges parse_sum_or_mean(NodeParser& node) {
-  Edges terms = node.variadic_input("data_0", kIeeeFloats | node.since(13, kBfloat16));
+  Edges terms = node.variadic_input("data_0", node.floats(13));
   const DataType type = terms[0].type;
   // Only the last step may round to 16 bits.
   if (kIsMean || terms.size() > 2) {
@@ -70,7 +68,7 @@ Edge clip_limit(NodeParser& node, std::string_view name, DataType type) {
 }
 
 Edges parse_clip(NodeParser& node) {
-  const Edge x = node.input("input", kIeeeFloats | node.since(12, kIntegers) | node.since(13, kBfloat16));
+  const Edge x = node.input("input", node.floats(13) | node.since(12, kIntegers));
   const Edge lowest = clip_limit(node, "min", x.type);
   const Edge highest = clip_limit(node, "max", x.type);
   return {node.emit(Clamp{}, {x, lowest, highest}, x.type)};

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "device/parser/plugins/common/lowering.h"
+#include "device/parser/plugins/common/strings.h"
 
 namespace npu {
 namespace {
@@ -23,8 +24,7 @@ enum class Smaller { a, b };
 
 Plugin ordering(BinaryFunction function, Smaller smaller, int64_t bfloat16_since) {
   return [=](NodeParser& node) -> Edges {
-    const Edge a =
-        node.input("A", kIeeeFloats | node.since(9, kIntegers) | node.since(bfloat16_since, kBfloat16));
+    const Edge a = node.input("A", node.floats(bfloat16_since) | node.since(9, kIntegers));
     const Edge b = node.input("B", {a.type});
     return {smaller == Smaller::a ? emit_binary(node, function, a, b) : emit_binary(node, function, b, a)};
   };
@@ -35,15 +35,14 @@ Edges parse_equal(NodeParser& node) {
       node.input("A", TypeSet{OPCERT_BOOL, OPCERT_INT32, OPCERT_INT64} | node.since(11, kClassicNumbers) |
                           node.since(13, kBfloat16) | node.since(19, {OPCERT_STRING}));
   const Edge b = node.input("B", {a.type});
-  if (a.type == OPCERT_STRING) refuse(OPCERT_UNSUPPORTED, "the device does not compare strings");
+  expect_comparable(a.type);
   return {emit_binary(node, BinaryFunction::equal, a, b)};
 }
 
 Edges parse_bit_shift(NodeParser& node) {
   const Edge x = node.input("X", kUnsignedIntegers);
   const Edge places = node.input("Y", {x.type});
-  check(node.has("direction"), "attribute 'direction' is missing");
-  const bool is_left = node.choice("direction", {"LEFT", "RIGHT"}) == 0;
+  const bool is_left = node.required_choice("direction", {"LEFT", "RIGHT"}) == 0;
   return {emit_binary(node, is_left ? BinaryFunction::shift_left : BinaryFunction::shift_right, x, places)};
 }
 
@@ -54,8 +53,7 @@ Edge tested_input(NodeParser& node, TypeSet types) {
 }
 
 Edges parse_is_nan(NodeParser& node) {
-  return {
-      emit_unary(node, {UnaryFunction::is_nan}, tested_input(node, kIeeeFloats | node.since(13, kBfloat16)))};
+  return {emit_unary(node, {UnaryFunction::is_nan}, tested_input(node, node.floats(13)))};
 }
 
 Edges parse_is_inf(NodeParser& node) {

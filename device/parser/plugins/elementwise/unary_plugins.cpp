@@ -7,23 +7,21 @@ namespace {
 // For an operator without attributes whose one input is of a floating type.
 Plugin on_floats(UnaryFunction function, std::string_view input, int64_t bfloat16_since) {
   return [=](NodeParser& node) -> Edges {
-    return {
-        emit_unary(node, {function}, node.input(input, kIeeeFloats | node.since(bfloat16_since, kBfloat16)))};
+    return {emit_unary(node, {function}, node.input(input, node.floats(bfloat16_since)))};
   };
 }
 
 // For one that takes these integers too.
 Plugin on_numbers(UnaryFunction function, std::string_view input, TypeSet integers) {
   return [=](NodeParser& node) -> Edges {
-    return {
-        emit_unary(node, {function}, node.input(input, kIeeeFloats | integers | node.since(13, kBfloat16)))};
+    return {emit_unary(node, {function}, node.input(input, node.floats(13) | integers))};
   };
 }
 
 // For an activation whose one attribute is `alpha`.
 Plugin with_alpha(UnaryFunction function, float fallback, int64_t bfloat16_since) {
   return [=](NodeParser& node) -> Edges {
-    const Edge x = node.input("X", kIeeeFloats | node.since(bfloat16_since, kBfloat16));
+    const Edge x = node.input("X", node.floats(bfloat16_since));
     return {emit_unary(node, {function, node.real("alpha", {fallback})}, x)};
   };
 }
@@ -34,7 +32,7 @@ Edges parse_erf(NodeParser& node) {
 }
 
 Edges parse_relu(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(13, kBfloat16) | node.since(14, kSignedIntegers));
+  const Edge x = node.input("X", node.floats(13) | node.since(14, kSignedIntegers));
   return {emit_unary(node, {UnaryFunction::relu}, x)};
 }
 
@@ -44,7 +42,7 @@ Edges parse_celu(NodeParser& node) {
 }
 
 Edges parse_selu(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   const float alpha = node.real("alpha", {1.67326319217681884765625F});
   const float gamma = node.real("gamma", {1.05070102214813232421875F});
   return {emit_unary(node, {UnaryFunction::selu, alpha, gamma}, x)};
@@ -57,7 +55,7 @@ Edges parse_gelu(NodeParser& node) {
 }
 
 Edges parse_hard_sigmoid(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   const Unary op{UnaryFunction::hard_sigmoid, node.real("alpha", {0.2F}), node.real("beta", {0.5F})};
   return {emit_unary(node, op, x)};
 }

@@ -67,7 +67,7 @@ Edges parse_resize(NodeParser& node) {
   const auto optional_from_13 = [&](std::string_view name, TypeSet types) {
     return node.opset() >= 13 ? node.optional_input(name, types) : node.input(name, types);
   };
-  const Edge data = node.input("X", kClassicTypes | node.since(13, {OPCERT_BFLOAT16}));
+  const Edge data = node.input("X", node.any_type());
   const Edge roi = optional_from_13("roi", kIeeeFloats);
   const Edge scales = optional_from_13("scales", {OPCERT_FLOAT});
   const Edge sizes = node.optional_input("sizes", {OPCERT_INT64});

@@ -20,7 +20,7 @@ Edges parse_npu_roi_align(NodeParser& node) {
 
 // The device op wants each box's batch index in front of it, so the node expands into five ops.
 Edges parse_roi_align(NodeParser& node) {
-  const Edge features = node.input("X", kIeeeFloats | node.since(22, {OPCERT_BFLOAT16}));
+  const Edge features = node.input("X", node.floats(22));
   const Edge boxes = node.input("rois", {features.type});
   const Edge indices = node.input("batch_indices", {OPCERT_INT64});
   const bool half_pixel = node.opset() >= 16 && node.choice("coordinate_transformation_mode",

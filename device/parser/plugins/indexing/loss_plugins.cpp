@@ -1,4 +1,3 @@
-#include <limits>
 
 #include "device/kernels/indexing/class_loss.h"
 #include "device/parser/plugins/common/lowering.h"
@@ -7,12 +6,11 @@ namespace npu {
 namespace {
 
 Edges lower_class_loss(NodeParser& node, bool takes_softmax, int64_t bfloat16_since) {
-  using Limits = std::numeric_limits<int64_t>;
-  const ClassLoss op{.takes_softmax = takes_softmax,
-                     .reduction = node.choice<LossReduction>("reduction", {"mean", "none", "sum"}),
-                     .ignored_label = node.optional_integer(
-                         "ignore_index", {.lowest = Limits::min(), .highest = Limits::max()})};
-  const Edge scores = node.input(op.scores_name(), kIeeeFloats | node.since(bfloat16_since, kBfloat16));
+  const ClassLoss op{
+      .takes_softmax = takes_softmax,
+      .reduction = node.choice<LossReduction>("reduction", {"mean", "none", "sum"}),
+      .ignored_label = node.optional_integer("ignore_index", {.lowest = INT64_MIN, .highest = INT64_MAX})};
+  const Edge scores = node.input(op.scores_name(), node.floats(bfloat16_since));
   const Edge labels = node.input(op.labels_name(), kIndexTypes);
   const Edge weights = node.optional_input(op.weights_name(), {scores.type});
 

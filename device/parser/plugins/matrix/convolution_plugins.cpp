@@ -12,11 +12,10 @@ Conv read_conv(NodeParser& node) {
 
 template <class Op>
 Edge emit_float_layer(NodeParser& node, const Op& op) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   const Edge w = node.input("W", {x.type});
   const Edge b = node.optional_input("B", {x.type});
-  const Edges widened{emit_widened(node, x), emit_widened(node, w), emit_widened(node, b)};
-  return emit_cast(node, node.emit(op, widened, working_type(x.type)), x.type);
+  return emit_in_working_type(node, op, {x, w, b});
 }
 
 Edges parse_conv(NodeParser& node) { return {emit_float_layer(node, read_conv(node))}; }

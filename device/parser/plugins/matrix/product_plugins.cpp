@@ -7,15 +7,12 @@
 namespace npu {
 namespace {
 
-TypeSet product_types(const NodeParser& node) {
-  return kIeeeFloats | node.since(9, kWideIntegers) | node.since(13, kBfloat16);
-}
+TypeSet product_types(const NodeParser& node) { return node.floats(13) | node.since(9, kWideIntegers); }
 
 Edges parse_matmul(NodeParser& node) {
   const Edge a = node.input("A", product_types(node));
   const Edge b = node.input("B", {a.type});
-  const Edge y = node.emit(MatMul{}, {emit_widened(node, a), emit_widened(node, b)}, working_type(a.type));
-  return {emit_cast(node, y, a.type)};
+  return {emit_in_working_type(node, MatMul{}, {a, b})};
 }
 
 float read_multiplier(NodeParser& node, std::string_view name, DataType type) {
@@ -27,8 +24,7 @@ float read_multiplier(NodeParser& node, std::string_view name, DataType type) {
 }
 
 bool read_transpose(NodeParser& node, std::string_view name) {
-  using Limits = std::numeric_limits<int64_t>;
-  return node.integer(name, {.fallback = 0, .lowest = Limits::min(), .highest = Limits::max()}) != 0;
+  return node.integer(name, {.fallback = 0, .lowest = INT64_MIN, .highest = INT64_MAX}) != 0;
 }
 
 Edges parse_gemm(NodeParser& node) {
@@ -43,8 +39,7 @@ Edges parse_gemm(NodeParser& node) {
   Edge bias = emit_widened(node, c);
   if (bias.present() && beta != 1)
     bias = emit_binary(node, BinaryFunction::mul, bias, emit_scalar(node, working, beta));
-  return {
-      emit_cast(node, node.emit(op, {emit_widened(node, a), emit_widened(node, b), bias}, working), a.type)};
+  return {emit_in_working_type(node, op, {a, b, bias})};
 }
 
 Edges parse_matmul_integer(NodeParser& node) {
@@ -80,7 +75,7 @@ Edges parse_qlinear_matmul(NodeParser& node) {
 }
 
 Edges parse_det(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   return {
       emit_cast(node, node.emit(Determinant{}, {emit_cast(node, x, OPCERT_DOUBLE)}, OPCERT_DOUBLE), x.type)};
 }

@@ -14,7 +14,7 @@ Pad read_pad(NodeParser& node) {
 Edges parse_pad_with_attributes(NodeParser& node) {
   const Edge data = node.input("data", kIeeeFloats);
   const Edge pads = node.constant(node.integers("pads", {.lowest = INT64_MIN, .highest = INT64_MAX}));
-  const Edge value = node.constant(OPCERT_FLOAT, {}, std::vector{node.real("value", {.fallback = 0})});
+  const Edge value = node.scalar(OPCERT_FLOAT, node.real("value", {.fallback = 0}));
   return {node.emit(read_pad(node), {data, pads, emit_cast(node, value, data.type)}, data.type)};
 }
 
@@ -29,7 +29,7 @@ Edges parse_pad(NodeParser& node) {
 
 Edge emit_fill_value(NodeParser& node) {
   const auto* value = node.find<Tensor>("value");
-  if (value == nullptr) return node.constant(OPCERT_FLOAT, {}, std::vector{0.0F});
+  if (value == nullptr) return node.scalar(OPCERT_FLOAT, 0.0F);
   const TypeSet types = kClassicNumbersAndBool | node.since(20, kBfloat16) | node.narrow_types(20);
   check(types.has(value->type), "attribute 'value' cannot be {} at opset {}", type_name(value->type),
         node.opset());

@@ -18,7 +18,7 @@ Edges parse_batch_normalization(NodeParser& node) {
   const bool is_recent = node.opset() >= 14;
   const std::string_view mean_name = is_recent ? "input_mean" : "mean";
   const std::string_view variance_name = is_recent ? "input_var" : "var";
-  const Edge x = node.input("X", kIeeeFloats | node.since(14, kBfloat16));
+  const Edge x = node.input("X", node.floats(14));
   const Edge scale = node.input("scale", TypeSet{x.type} | node.since(15, kFloats));
   const Edge bias = node.input("B", {scale.type});
   const Edge mean = node.input(mean_name, TypeSet{x.type} | node.since(14, kFloats));

@@ -13,7 +13,7 @@ Edge emit_reduced(NodeParser& node, Reduction reduction, const Edge& x, const Di
 }
 
 Edges parse_lp_normalization(NodeParser& node) {
-  const Edge input = node.input("input", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge input = node.input("input", node.floats(22));
   const int64_t axis = node.integer("axis", {.fallback = -1});
   const int64_t order = node.integer("p", {.fallback = 2, .lowest = 1, .highest = 2});
 
@@ -30,7 +30,7 @@ Edges parse_lp_normalization(NodeParser& node) {
 Edges parse_mean_variance_normalization(NodeParser& node) {
   // As in the operator's function body. It makes a constant group 0 and not NaN.
   constexpr float kAddedToDeviation = 1e-9F;
-  const Edge input = node.input("X", kIeeeFloats | node.since(13, kBfloat16));
+  const Edge input = node.input("X", node.floats(13));
   const Dims axes = node.integers("axes", {.fallback = Dims{0, 2, 3}});
 
   const Edge x = emit_widened(node, input);
@@ -43,11 +43,11 @@ Edges parse_mean_variance_normalization(NodeParser& node) {
 }
 
 Edges parse_lrn(NodeParser& node) {
-  const Edge input = node.input("X", kIeeeFloats | node.since(13, kBfloat16));
+  const Edge input = node.input("X", node.floats(13));
   const double alpha = node.real("alpha", {.fallback = 1e-4F});
   const double beta = node.real("beta", {.fallback = 0.75F});
   const double bias = node.real("bias", {.fallback = 1});
-  const int64_t size = node.integer("size", {.lowest = 1, .highest = std::numeric_limits<int64_t>::max()});
+  const int64_t size = node.integer("size", {.lowest = 1, .highest = INT64_MAX});
 
   const Edge x = emit_widened(node, input);
   const auto with_scalar = [&](BinaryFunction function, const Edge& a, double b) {

@@ -51,7 +51,7 @@ Edges parse_group_normalization(NodeParser& node) {
 }
 
 Edges parse_instance_normalization(NodeParser& node) {
-  const Edge x = node.input("input", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("input", node.floats(22));
   const Edge scale = node.input("scale", {x.type});
   const Edge bias = node.input("B", {x.type});
   const GroupNorm op{.epsilon = read_epsilon(node)};

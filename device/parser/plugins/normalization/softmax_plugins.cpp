@@ -6,7 +6,7 @@ namespace {
 
 template <SoftmaxKind kKind>
 Edges parse_softmax(NodeParser& node) {
-  const Edge input = node.input("input", kIeeeFloats | node.since(13, kBfloat16));
+  const Edge input = node.input("input", node.floats(13));
   const bool flattens = node.opset() < 13;
   const Softmax op{kKind, node.integer("axis", {.fallback = flattens ? 1 : -1}), flattens};
   return {node.emit(op, {input}, input.type)};

@@ -8,7 +8,7 @@
 namespace npu {
 namespace {
 
-TypeSet pooled_floats(const NodeParser& node) { return kIeeeFloats | node.since(22, kBfloat16); }
+TypeSet pooled_floats(const NodeParser& node) { return node.floats(22); }
 
 Window read_pooling_window(NodeParser& node, int64_t dilations_since, int64_t ceil_mode_since) {
   return read_window(node, {.kernel_shape = KernelShape::required,

@@ -16,9 +16,8 @@ TypeSet unquantized_floats(const NodeParser& node) {
 
 Granularity read_granularity(NodeParser& node) {
   return {.axis = node.integer("axis", {.fallback = 1, .since = 13}),
-          .block_size = node.integer(
-              "block_size",
-              {.fallback = 0, .lowest = 0, .highest = std::numeric_limits<int64_t>::max(), .since = 21}),
+          .block_size =
+              node.integer("block_size", {.fallback = 0, .lowest = 0, .highest = INT64_MAX, .since = 21}),
           .per_tensor_only = node.opset() < 13};
 }
 

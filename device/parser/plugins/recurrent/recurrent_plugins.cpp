@@ -67,7 +67,7 @@ Edges parse_recurrence(NodeParser& node, Recurrence op, const std::vector<std::s
   op.keeps_all_steps = node.wants_output(0);
   parse_gate_activations(node, default_activations, op);
 
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   const DataType type = x.type;
   const bool is_lstm = op.cell == Recurrence::Cell::lstm;
   Edges inputs{x,

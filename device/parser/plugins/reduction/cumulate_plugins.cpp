@@ -10,8 +10,7 @@ Edges parse_cumulate(NodeParser& node, bool multiplies) {
   const Cumulate op{.multiplies = multiplies,
                     .exclusive = node.flag("exclusive", false),
                     .reverse = node.flag("reverse", false)};
-  const Edge terms = emit_widened(node, x);
-  return {emit_cast(node, node.emit(op, {terms, axis}, terms.type), x.type)};
+  return {emit_in_working_type(node, op, {x, axis})};
 }
 
 const RegisterPlugins kCumulations({

@@ -4,7 +4,7 @@
 namespace npu {
 namespace {
 
-Edge global_pool_input(NodeParser& node) { return node.input("X", kIeeeFloats | node.since(22, kBfloat16)); }
+Edge global_pool_input(NodeParser& node) { return node.input("X", node.floats(22)); }
 
 template <Reduction kReduction>
 Edges parse_global_pool(NodeParser& node) {

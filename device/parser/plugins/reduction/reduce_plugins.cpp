@@ -5,7 +5,7 @@ namespace npu {
 namespace {
 
 Edges parse_reduce(NodeParser& node, Reduction reduction) {
-  TypeSet types = kIeeeFloats | kWideIntegers | node.since(13, kBfloat16);
+  TypeSet types = node.floats(13) | kWideIntegers;
   if (reduction == Reduction::max || reduction == Reduction::min)
     types = types | node.since(12, kByteIntegers) | node.since(20, {OPCERT_BOOL});
   const int64_t axes_input_since = reduction == Reduction::sum ? 13 : 18;

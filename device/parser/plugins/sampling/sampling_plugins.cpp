@@ -9,7 +9,7 @@ namespace {
 
 Edges parse_grid_sample(NodeParser& node) {
   const Edge image = node.input("X", node.any_type(22));
-  const Edge grid = node.input("grid", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge grid = node.input("grid", node.floats(22));
   const bool only_planar = node.opset() < 20;
   const Sampler sampler{
       .filter = only_planar ? node.choice<SampleFilter>("mode", {"bilinear", "nearest", "bicubic"})
@@ -26,14 +26,13 @@ Edges parse_affine_grid(NodeParser& node) {
 }
 
 Edges parse_deform_conv(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(22, kBfloat16));
+  const Edge x = node.input("X", node.floats(22));
   Edges inputs{x, node.input("W", {x.type}), node.input("offset", {x.type}),
                node.optional_input("B", {x.type}), node.optional_input("mask", {x.type})};
   const DeformConv op{.window = read_window(node, {.has_auto_pad = false}),
                       .groups = node.integer("group", {.fallback = 1, .lowest = 1}),
                       .offset_groups = node.integer("offset_group", {.fallback = 1, .lowest = 1})};
-  for (Edge& input : inputs) input = emit_widened(node, input);
-  return {emit_cast(node, node.emit(op, std::move(inputs), working_type(x.type)), x.type)};
+  return {emit_in_working_type(node, op, std::move(inputs))};
 }
 
 const RegisterPlugins kSamplings({

@@ -1,19 +1,18 @@
-#include <limits>
 
 #include "device/kernels/selection/non_max_suppression.h"
 #include "device/kernels/selection/top_k.h"
 #include "device/kernels/selection/unique.h"
+#include "device/parser/plugins/common/strings.h"
 #include "device/parser/registry.h"
 
 namespace npu {
 namespace {
 
 Edges parse_top_k(NodeParser& node) {
-  const Edge x = node.input("X", kIeeeFloats | node.since(11, kIntegers) | node.since(24, kBfloat16));
+  const Edge x = node.input("X", node.floats(24) | node.since(11, kIntegers));
   const Edge k = node.opset() >= 10
                      ? node.input("K", {OPCERT_INT64})
-                     : node.constant(Dims{
-                           node.integer("k", {.lowest = 0, .highest = std::numeric_limits<int64_t>::max()})});
+                     : node.constant(Dims{node.integer("k", {.lowest = 0, .highest = INT64_MAX})});
   const TopK op{.axis = node.integer("axis", {.fallback = -1}),
                 .largest = node.flag("largest", true, {.since = 11})};
   // A sorted result suits either value.
@@ -24,7 +23,7 @@ Edges parse_top_k(NodeParser& node) {
 Edges parse_unique(NodeParser& node) {
   const Edge x = node.input("X", kClassicTypes);
   const Unique op{.axis = node.optional_integer("axis"), .sorted = node.flag("sorted", true)};
-  if (x.type == OPCERT_STRING) refuse(OPCERT_UNSUPPORTED, "the device does not compare strings");
+  expect_comparable(x.type);
   return node.emit_all(op, {x}, {{x.type}, {OPCERT_INT64}, {OPCERT_INT64}, {OPCERT_INT64}});
 }
 

@@ -1,14 +1,12 @@
 #include <algorithm>
-#include <limits>
 #include <map>
 
 #include "device/kernels/selection/count_ngrams.h"
 #include "device/parser/plugins/common/lowering.h"
+#include "device/parser/plugins/common/strings.h"
 
 namespace npu {
 namespace {
-
-constexpr int64_t kAnyCount = std::numeric_limits<int64_t>::max();
 
 enum class Weighting { tf, idf, tf_idf };
 
@@ -58,19 +56,18 @@ class NgramTables {
 const Dims& read_pool(NodeParser& node, DataType tokens) {
   const std::string_view unfit = tokens == OPCERT_STRING ? "pool_int64s" : "pool_strings";
   check(!node.has(unfit), "attribute '{}' does not suit tokens of {}", unfit, type_name(tokens));
-  if (tokens == OPCERT_STRING) refuse(OPCERT_UNSUPPORTED, "the device does not compare strings");
+  expect_comparable(tokens);
   return node.required<Dims>("pool_int64s");
 }
 
 Edges parse_tf_idf_vectorizer(NodeParser& node) {
   const Edge tokens = node.input("X", kIndexTypes | TypeSet{OPCERT_STRING});
-  const int64_t shortest = node.integer("min_gram_length", {.lowest = 1, .highest = kAnyCount});
-  const int64_t longest = node.integer("max_gram_length", {.lowest = shortest, .highest = kAnyCount});
-  const int64_t max_skip = node.integer("max_skip_count", {.lowest = 0, .highest = kAnyCount});
-  check(node.has("mode"), "attribute 'mode' is missing");
-  const auto weighting = node.choice<Weighting>("mode", {"TF", "IDF", "TFIDF"});
+  const int64_t shortest = node.integer("min_gram_length", {.lowest = 1, .highest = INT64_MAX});
+  const int64_t longest = node.integer("max_gram_length", {.lowest = shortest, .highest = INT64_MAX});
+  const int64_t max_skip = node.integer("max_skip_count", {.lowest = 0, .highest = INT64_MAX});
+  const auto weighting = node.required_choice<Weighting>("mode", {"TF", "IDF", "TFIDF"});
   const Dims starts = node.integers("ngram_counts", {.lowest = 0});
-  const Dims columns = node.integers("ngram_indexes", {.lowest = 0, .highest = kAnyCount - 1});
+  const Dims columns = node.integers("ngram_indexes", {.lowest = 0, .highest = INT64_MAX - 1});
   check(!columns.empty(), "attribute 'ngram_indexes' is empty");
   const auto* weights = node.find<std::vector<float>>("weights");
   check(weights == nullptr || weights->size() == columns.size(),

@@ -11,11 +11,10 @@ Edges parse_dft(NodeParser& node) {
   Edge axis = node.optional_input("axis", {OPCERT_INT64}, {.since = 20});
   if (!axis.present()) {
     const int64_t fixed = node.integer("axis", {.fallback = node.opset() >= 20 ? -2 : 1, .until = 19});
-    axis = node.constant(OPCERT_INT64, {}, Dims{fixed});
+    axis = node.scalar(OPCERT_INT64, fixed);
   }
   const Dft op{.inverse = node.flag("inverse", false), .onesided = node.flag("onesided", false)};
-  const Edge wide = emit_widened(node, input);
-  return {emit_cast(node, node.emit(op, {wide, length, axis}, wide.type), input.type)};
+  return {emit_in_working_type(node, op, {input, length, axis})};
 }
 
 Edges parse_stft(NodeParser& node) {
@@ -23,9 +22,8 @@ Edges parse_stft(NodeParser& node) {
   const Edge step = node.input("frame_step", kIndexTypes);
   const Edge window = emit_widened(node, node.optional_input("window", {signal.type}));
   const Edge length = node.optional_input("frame_length", {step.type});
-  const Edge wide = emit_widened(node, signal);
   const Stft op{.onesided = node.flag("onesided", true)};
-  return {emit_cast(node, node.emit(op, {wide, step, window, length}, wide.type), signal.type)};
+  return {emit_in_working_type(node, op, {signal, step, window, length})};
 }
 
 Edges as_output_datatype(NodeParser& node, const Edge& weights) {

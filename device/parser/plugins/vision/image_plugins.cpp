@@ -46,9 +46,9 @@ Edges parse_rotate(NodeParser& node) {
 Edges parse_reduce(NodeParser& node) {
   constexpr std::array kReductions{Reduction::sum, Reduction::mean, Reduction::max, Reduction::min};
   const Edge image = node.input("src", kPixelTypes);
-  const auto along = required_choice<ImageAxis>(node, "dim", {"height", "width"});
+  const auto along = node.required_choice<ImageAxis>("dim", {"height", "width"});
   const Reduction reduction =
-      kReductions.at(required_choice(node, "operation", {"sum", "mean", "max", "min"}));
+      kReductions.at(node.required_choice("operation", {"sum", "mean", "max", "min"}));
   // The sum behind a mean of bytes must not wrap.
   const bool widens = reduction == Reduction::mean && image.type == OPCERT_UINT8;
   const Edge terms = widens ? emit_cast(node, image, OPCERT_INT64) : image;

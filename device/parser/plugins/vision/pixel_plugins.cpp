@@ -103,7 +103,7 @@ Edges parse_compare(NodeParser& node) {
   enum class Relation { eq, ne, lt, le, gt, ge };
   using enum Relation;
   auto [a, b] = read_pair(node);
-  const auto relation = required_choice<Relation>(node, "operation", {"eq", "ne", "lt", "le", "gt", "ge"});
+  const auto relation = node.required_choice<Relation>("operation", {"eq", "ne", "lt", "le", "gt", "ge"});
   if (relation == gt || relation == ge) std::swap(a, b);
   const BinaryFunction test = relation == eq || relation == ne   ? BinaryFunction::equal
                               : relation == lt || relation == gt ? BinaryFunction::less
@@ -131,9 +131,7 @@ Edges parse_clip(NodeParser& node) {
 Edges parse_convert_to(NodeParser& node) {
   constexpr TypeSet kConvertible = kClassicNumbers | TypeSet{OPCERT_BOOL};
   const Edge x = read_image(node, kConvertible);
-  const std::optional<DataType> to = node.element_type("to", kConvertible - TypeSet{x.type});
-  if (!to) refuse(OPCERT_INVALID, "attribute 'to' is missing");
-  return {emit_cast(node, x, *to)};
+  return {emit_cast(node, x, node.required_element_type("to", kConvertible - TypeSet{x.type}))};
 }
 
 const RegisterPlugins kPixelPlugins({

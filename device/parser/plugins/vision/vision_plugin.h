@@ -17,11 +17,4 @@ inline Edge read_image(NodeParser& node, TypeSet types = kPixelTypes, CheckImage
   return node.emit(ranks, {image}, image.type);
 }
 
-// NodeParser::choice() would take the first for one that is missing.
-template <class Enum = size_t>
-Enum required_choice(NodeParser& node, std::string_view name, std::initializer_list<Choice> choices) {
-  check(node.has(name), "attribute '{}' is missing", name);
-  return node.choice<Enum>(name, choices);
-}
-
 }  // namespace npu
