@@ -1,18 +1,12 @@
 #include "device/parser/standard_bodies.h"
 
-#include <onnx/defs/attr_proto_util.h>
 #include <onnx/defs/function.h>
 #include <onnx/defs/schema.h>
 
+#include "device/parser/proto_encoder.h"
+
 namespace npu {
 namespace {
-
-onnx::AttributeProto encode_attribute(const std::string& name, const AttributeValue& value) {
-  if (const auto* integer = std::get_if<int64_t>(&value)) return onnx::MakeAttribute(name, *integer);
-  if (const auto* real = std::get_if<float>(&value)) return onnx::MakeAttribute(name, *real);
-  if (const auto* text = std::get_if<std::string>(&value)) return onnx::MakeAttribute(name, *text);
-  return onnx::MakeAttribute(name, std::get<Dims>(value));
-}
 
 bool build_for_node(const onnx::OpSchema& schema, const SourceNode& node, onnx::FunctionProto& body) {
   onnx::NodeProto proto;

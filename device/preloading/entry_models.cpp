@@ -3,9 +3,9 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "device/parser/source_node.h"
+#include "device/parser/proto_encoder.h"
+#include "device/preload/shape_rules.h"
 #include "device/runtime/refusal.h"
 
 namespace npu {
@@ -16,8 +16,7 @@ using Calls = std::vector<Attributes>;
 
 Calls transpositions(const Dims& from, const Dims& to) {
   Calls calls;
-  Dims axes(from.size());
-  std::iota(axes.begin(), axes.end(), 0);
+  Dims axes = axis_range(0, std::ssize(from));
   do {
     if (std::ranges::equal(axes, to, {}, [&](int64_t axis) { return from[axis]; }))
       calls.push_back({{"axes", axes}});
@@ -34,7 +33,7 @@ Calls rotations(const Dims& from, const Dims& to) {
 }
 
 Calls reductions(const Dims& from, const Dims& to) {
-  const size_t height = from.size() == 4 ? 1 : 0;
+  const size_t height = preload::height_axis(from.size());
   Calls calls;
   for (const auto& [dim, kept] : {std::pair("height", height + 1), std::pair("width", height)}) {
     if (to[height] != from[kept]) continue;
@@ -58,24 +57,6 @@ Calls calls_of(const preload::Entry& entry) {
   Dims multiples(from.size());
   std::ranges::transform(to, from, multiples.begin(), std::divides<>());
   return {Attributes{{"multiples", multiples}}};
-}
-
-void add_attribute(onnx::NodeProto& node, const std::string& name, const AttributeValue& value) {
-  onnx::AttributeProto& attribute = *node.add_attribute();
-  attribute.set_name(name);
-  if (const auto* integer = std::get_if<int64_t>(&value)) {
-    attribute.set_type(onnx::AttributeProto::INT);
-    attribute.set_i(*integer);
-  } else if (const auto* real = std::get_if<float>(&value)) {
-    attribute.set_type(onnx::AttributeProto::FLOAT);
-    attribute.set_f(*real);
-  } else if (const auto* text = std::get_if<std::string>(&value)) {
-    attribute.set_type(onnx::AttributeProto::STRING);
-    attribute.set_s(*text);
-  } else {
-    attribute.set_type(onnx::AttributeProto::INTS);
-    for (const int64_t item : std::get<Dims>(value)) attribute.add_ints(item);
-  }
 }
 
 // Returns the name.
@@ -103,7 +84,8 @@ onnx::ModelProto model_of(const preload::Entry& entry) {
     node.add_output(declare(*graph.add_output(), fmt::format("dst{}", node.output_size()), output));
   for (const preload::AttributeSpec& attribute : entry.attributes) {
     if (const auto value = attribute.parsed())
-      std::visit([&](const auto& held) { add_attribute(node, attribute.name, held); }, *value);
+      std::visit([&](const auto& held) { *node.add_attribute() = encode_attribute(attribute.name, held); },
+                 *value);
   }
   return model;
 }
@@ -122,7 +104,7 @@ std::vector<std::string> entry_models(const preload::Entry& entry) {
   for (const Attributes& call : calls_of(entry)) {
     onnx::ModelProto model = model_of(entry);
     for (const auto& [name, value] : call)
-      add_attribute(*model.mutable_graph()->mutable_node(0), name, value);
+      *model.mutable_graph()->mutable_node(0)->add_attribute() = encode_attribute(name, value);
     models.push_back(model.SerializeAsString());
   }
   return models;
