@@ -1,10 +1,9 @@
-// Holds an entry against its operator's rule. A check is left out only if what it needs is itself at fault.
+#include "device/preload/entry_check.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-
-#include "device/preload/rules.h"
 
 namespace npu::preload {
 namespace {

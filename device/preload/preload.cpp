@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "device/preload/entry_check.h"
 #include "device/preload/rules.h"
 #include "device/preload/words.h"
 #include "json/strict_json.h"
@@ -135,6 +136,15 @@ class FileReader {
 };
 
 }  // namespace
+
+std::optional<AttributeValue> AttributeSpec::parsed() const {
+  if (type == "float" || type == "double") return parse_real(value);
+  if (type == "int") return parse_integer(value);
+  if (type == "string") return value;
+  if (type == "bool" && (value == "1" || value == "true")) return int64_t{1};
+  if (type == "bool" && (value == "0" || value == "false")) return int64_t{0};
+  return std::nullopt;
+}
 
 std::string Problem::text() const {
   if (op.empty()) return message;

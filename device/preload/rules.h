@@ -57,7 +57,4 @@ struct Rule {
 const Rule* find_rule(std::string_view name);
 Names operator_names();
 
-// Nothing if there are complaints, earlier ones included.
-std::optional<Entry> check_entry(const Rule& rule, const Listing& listing, Complaints& complaints);
-
 }  // namespace npu::preload

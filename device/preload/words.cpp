@@ -9,8 +9,6 @@
 #include <limits>
 #include <ranges>
 
-#include "device/preload/preload.h"
-
 namespace npu::preload {
 namespace {
 
@@ -66,15 +64,6 @@ std::optional<float> parse_real(std::string_view text) {
   constexpr double kLargest = std::numeric_limits<float>::max();
   if (!number || !(std::abs(*number) < kOverflow)) return std::nullopt;
   return static_cast<float>(std::clamp(*number, -kLargest, kLargest));
-}
-
-std::optional<AttributeValue> AttributeSpec::parsed() const {
-  if (type == "float" || type == "double") return parse_real(value);
-  if (type == "int") return parse_integer(value);
-  if (type == "string") return value;
-  if (type == "bool" && (value == "1" || value == "true")) return int64_t{1};
-  if (type == "bool" && (value == "0" || value == "false")) return int64_t{0};
-  return std::nullopt;
 }
 
 std::string in_quotes(std::string_view text) {
