@@ -37,7 +37,6 @@ class CudaBackend final : public Backend {
   Format feature_format() const override { return Format::NC1HWC0; }
 
   // No kernel packs weights.
-
   void rehearse(const Launch&) override {}
 
   void launch(const Launch& launch) override {

@@ -1,4 +1,3 @@
-
 #include "device/kernels/indexing/class_loss.h"
 #include "device/parser/plugins/common/lowering.h"
 

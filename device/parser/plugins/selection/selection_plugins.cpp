@@ -1,4 +1,3 @@
-
 #include "device/kernels/selection/non_max_suppression.h"
 #include "device/kernels/selection/top_k.h"
 #include "device/kernels/selection/unique.h"
