@@ -78,10 +78,10 @@ void add_interior_axis(const ResizeFiltered& op, const AxisPlan& plan, Interior&
 
 // A complex tensor is a real one with a further axis of length 2.
 Tensor as_real_parts(const Tensor& tensor) {
-  if (tensor.type != OPCERT_COMPLEX64 && tensor.type != OPCERT_COMPLEX128) return tensor;
+  if (part_type(tensor.type) == tensor.type) return tensor;
   Layout layout{tensor.dims()};
   layout.dims.push_back(2);
-  return {tensor.type == OPCERT_COMPLEX64 ? OPCERT_FLOAT : OPCERT_DOUBLE, layout, layout, tensor.memory};
+  return {part_type(tensor.type), layout, layout, tensor.memory};
 }
 
 }  // namespace
@@ -107,14 +107,14 @@ Tensor ResizeFiltered::launch(Executor& executor, const Operands& in) const {
 
   const FillValue fill = geometry.extrapolated_element(data.type);
   const Tensor border = executor.upload_bytes(data.type, {}, fill.data(), element_bytes(data.type));
-  Strided target{output, 0, dense_steps(output.dims())};
+  Strided target = whole_of(output);
   launch_strided_copy(executor, output.dims(), {border, 0, Dims(plan.size(), 0)}, target);
   if (volume(interior.dims) == 0) return output;
   const Tensor inside = executor.allocate(data.type, {interior.dims});
   launch_resample(executor, as_real_parts(data), interior.taps, as_real_parts(inside));
   for (size_t axis = 0; axis < plan.size(); ++axis)
     target.offset += interior.corner[axis] * target.steps[axis];
-  launch_strided_copy(executor, interior.dims, {inside, 0, dense_steps(interior.dims)}, target);
+  launch_strided_copy(executor, interior.dims, whole_of(inside), target);
   return output;
 }
 

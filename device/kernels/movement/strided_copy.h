@@ -14,6 +14,9 @@ struct Strided {
   Dims steps;
 };
 
+// For a box that is the whole tensor.
+inline Strided whole_of(const Tensor& tensor) { return {tensor, 0, dense_steps(tensor.dims())}; }
+
 // The target is a tensor that the calling launcher has allocated. An empty box launches nothing.
 void launch_strided_copy(Executor& executor, const Dims& box, const Strided& source, const Strided& target);
 
@@ -27,15 +30,11 @@ Tensor launch_zeros(Executor& executor, DataType type, const Dims& dims);
 Tensor launch_view_or_copy(Executor& executor, const Dims& box, const Strided& source);
 // Axis i of the result is axis `permutation[i]` of the input.
 Tensor launch_transpose(Executor& executor, const Tensor& input, const Dims& permutation);
-Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count,
-                    int64_t step = 1);
+Tensor launch_slice(Executor& executor, const Tensor& input, int64_t axis, int64_t first, int64_t count);
 // The input must broadcast to `dims`. With one element, this fills a tensor.
 Tensor launch_expand(Executor& executor, const Tensor& input, const Dims& dims);
 // Both refuse parts that do not fit each other. There is at least one.
 Tensor launch_concat(Executor& executor, const std::vector<Tensor>& parts, int64_t axis);
 Tensor launch_stack(Executor& executor, const std::vector<Tensor>& parts, int64_t new_axis);
-// Adds so many elements before and after each axis. A negative count removes them. `fill` has one element.
-Tensor launch_pad(Executor& executor, const Tensor& input, const Dims& before, const Dims& after,
-                  const Tensor& fill);
 
 }  // namespace npu
