@@ -13,7 +13,8 @@ namespace {
 // them.
 constexpr Real kStepsPerNode = 1 << 14;
 
-// How many small nodes take as long as making this, so that a loop over long sequences or large tensors ends too.
+// How many small nodes take as long as making this, so that a loop over long sequences or large tensors ends
+// too.
 int64_t bulk_in_nodes(const ExpectedValue& value) {
   return std::ssize(value.items) / 16 + value.tensor.size() / 65536 * 256;
 }
