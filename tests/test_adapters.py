@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import onnx
 import pytest
@@ -107,6 +108,37 @@ def test_onnxruntime_takes_its_options(opcert, tmp_path):
     for option in ("library", "custom_ops"):
         certify(f"{option}=./absent.so").assert_could_not_run("absent.so")
     certify("provider=Mine", f"provider_library={tmp_path}/absent.so").assert_could_not_run("absent.so")
+
+
+# The bundled runtime, with only the functions that release 1.16 has.
+OLDEST_RUNTIME = """
+#include <dlfcn.h>
+#include <onnxruntime_c_api.h>
+#include <stddef.h>
+static OrtApi api;
+static const OrtApi* get_api(uint32_t version) { return version <= 16 ? &api : NULL; }
+static const char* get_version(void) { return "1.16.0"; }
+const OrtApiBase* OrtGetApiBase(void) {
+  static const OrtApiBase base = {get_api, get_version};
+  const OrtApiBase* (*bundled)(void) = dlsym(dlopen(BUNDLED, RTLD_NOW), "OrtGetApiBase");
+  memcpy(&api, bundled()->GetApi(16), offsetof(OrtApi, SetUserLoggingFunction));
+  return &base;
+}
+"""
+
+
+def test_the_adapter_needs_no_more_than_onnxruntime_1_16_has(opcert, tmp_path: Path) -> None:
+    headers = Path(sys.prefix) / "include" / "onnxruntime" / "core" / "session"
+    if not headers.exists():
+        pytest.skip("ONNX Runtime is not installed beside this interpreter")
+    (tmp_path / "old.c").write_text(OLDEST_RUNTIME)
+    flags = ["-shared", "-fPIC", f"-I{headers}", f'-DBUNDLED="{sys.prefix}/lib/libonnxruntime.so.1"']
+    subprocess.run([os.environ["CC"], *flags, "old.c", "-o", "old.so", "-ldl"], cwd=tmp_path, check=True)
+    names = ["div", "sequence_insert_at_back", "string_concat_utf8", "identity_opt"]
+    port = [*PORTS["onnxruntime"], "--port-option", "library=./old.so"]
+    result = opcert("run", OFFICIAL_TESTS / "node", *port, *[word for name in names for word in ("-n", name)])
+    assert result.report["port"]["version"] == "1.16.0"
+    assert list(result.verdicts.values()) == ["pass"] * len(names), result.stdout
 
 
 @pytest.fixture

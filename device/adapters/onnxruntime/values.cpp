@@ -52,7 +52,7 @@ Ort::Value tensor_to_ort(const opcert_tensor& tensor) {
   return value;
 }
 
-void deliver_tensor(const Ort::Value& value, opcert_outputs& outputs, size_t index,
+void deliver_tensor(Ort::Value& value, opcert_outputs& outputs, size_t index,
                     std::deque<std::string>& strings) {
   const auto info = value.GetTensorTypeAndShapeInfo();
   const std::vector<int64_t> dims = info.GetShape();
@@ -61,7 +61,9 @@ void deliver_tensor(const Ort::Value& value, opcert_outputs& outputs, size_t ind
   if (buffer == nullptr) throw std::runtime_error("no buffer for an output");
   const size_t count = info.GetElementCount();
   if (type != OPCERT_STRING) {
-    if (count > 0) std::memcpy(buffer, value.GetTensorRawData(), (count * opcert_element_bits(type) + 7) / 8);
+    // The const accessor is not in the API before 1.23.
+    if (count > 0)
+      std::memcpy(buffer, value.GetTensorMutableRawData(), (count * opcert_element_bits(type) + 7) / 8);
     return;
   }
   for (size_t i = 0; i < count; ++i) {
@@ -83,15 +85,15 @@ Ort::Value to_ort(const opcert_value& value) {
   return Ort::Value::CreateSequence(items);
 }
 
-void deliver(const Ort::Value& value, bool is_optional, opcert_outputs& outputs, size_t index,
+void deliver(Ort::Value& value, bool is_optional, opcert_outputs& outputs, size_t index,
              std::deque<std::string>& strings) {
   if (is_optional) outputs.begin_optional(&outputs, index);
-  if (static_cast<const OrtValue*>(value) == nullptr || !value.HasValue()) return;
+  if (static_cast<OrtValue*>(value) == nullptr || !value.HasValue()) return;
   if (value.IsTensor()) return deliver_tensor(value, outputs, index, strings);
   outputs.begin_sequence(&outputs, index);
   for (size_t i = 0; i < value.GetCount(); ++i) {
-    deliver_tensor(value.GetValue(static_cast<int>(i), Ort::AllocatorWithDefaultOptions()), outputs, index,
-                   strings);
+    Ort::Value item = value.GetValue(static_cast<int>(i), Ort::AllocatorWithDefaultOptions());
+    deliver_tensor(item, outputs, index, strings);
   }
 }
 

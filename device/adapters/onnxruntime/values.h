@@ -11,7 +11,7 @@ namespace ort_adapter {
 Ort::Value to_ort(const opcert_value& value);
 
 // `strings` keeps the text that string elements point to.
-void deliver(const Ort::Value& value, bool is_optional, opcert_outputs& outputs, size_t index,
+void deliver(Ort::Value& value, bool is_optional, opcert_outputs& outputs, size_t index,
              std::deque<std::string>& strings);
 
 }  // namespace ort_adapter
