@@ -23,7 +23,10 @@ ROWS = [line.split("\t") for line in (ROOT / "device/adapters/refusals.tsv").rea
 
 # Runs that, between them, meet each of a runtime's refusals.
 PROVOKING = {
-    "onnxruntime": [["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"]],
+    "onnxruntime": [
+        ["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"],
+        [*ONE_CELL, "--port-option", "config.session.disable_cpu_ep_fallback=1"],
+    ],
     "onnx.reference": [["--op", "Resize,Upsample", "--opset", "9,11,18", "--type", "float"]],
     "onnxruntime.backend": [["--op", "Reshape,Resize", "--opset", "13", "--type", "bfloat16"]],
     "openvino": [["--op", "Resize,NPURoiAlign", "--opset", "11", "--type", "uint8,int16,float16"]],
@@ -108,6 +111,12 @@ def test_onnxruntime_takes_its_options(opcert, tmp_path):
     for option in ("library", "custom_ops"):
         certify(f"{option}=./absent.so").assert_could_not_run("absent.so")
     certify("provider=Mine", f"provider_library={tmp_path}/absent.so").assert_could_not_run("absent.so")
+
+
+@pytest.mark.parametrize("provider", ["CUDA", "TensorRT", "TensorrtExecutionProvider", "CANN", "ROCM", "Dnnl"])
+def test_a_provider_with_functions_of_its_own_is_asked_for_through_them(opcert, provider: str) -> None:
+    result = opcert("certify", *ONE_CELL, *PORTS["onnxruntime"], "--port-option", f"provider={provider}")
+    result.assert_could_not_run("execution provider is not enabled in this build")
 
 
 # The bundled runtime, with only the functions that release 1.16 has.

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdio>
 #include <map>
+#include <memory>
 #include <ranges>
 
 #include "refusal_table.h"
@@ -110,13 +111,47 @@ void append_plugin_provider(const Settings& settings, Ort::Env& env, Ort::Sessio
   throw std::runtime_error("no device has the provider '" + settings.provider + "'; there are:" + offered);
 }
 
+template <class Own, class Update, class Append, class Release>
+void append_with_own_functions(const Settings& settings, Ort::SessionOptions& options,
+                               OrtStatus* (*create)(Own**), Update update, Append append, Release release) {
+  std::vector<const char*> keys;
+  std::vector<const char*> values;
+  for (const auto& [key, value] : settings.provider_options) {
+    keys.push_back(key.c_str());
+    values.push_back(value.c_str());
+  }
+  Own* created = nullptr;
+  Ort::ThrowOnError(create(&created));
+  const std::unique_ptr<Own, Release> own(created, release);
+  Ort::ThrowOnError(update(own.get(), keys.data(), values.data(), keys.size()));
+  Ort::ThrowOnError(append(options, own.get()));
+}
+
 void append_provider(const Settings& settings, Ort::Env& env, Ort::SessionOptions& options) {
+  const OrtApi& api = Ort::GetApi();
+  const auto is = [&](const std::string& name) {
+    return settings.provider == name || settings.provider == name + "ExecutionProvider";
+  };
+  // The call that takes a name does not know the providers that have functions of their own.
   if (!settings.provider_library.empty()) {
     append_plugin_provider(settings, env, options);
-  } else if (settings.provider == "CUDA" || settings.provider == "CUDAExecutionProvider") {
-    Ort::CUDAProviderOptions cuda;
-    cuda.Update(settings.provider_options);
-    options.AppendExecutionProvider_CUDA_V2(*cuda);
+  } else if (is("CUDA")) {
+    append_with_own_functions(settings, options, api.CreateCUDAProviderOptions, api.UpdateCUDAProviderOptions,
+                              api.SessionOptionsAppendExecutionProvider_CUDA_V2,
+                              api.ReleaseCUDAProviderOptions);
+  } else if (is("TensorRT") || is("Tensorrt")) {
+    append_with_own_functions(
+        settings, options, api.CreateTensorRTProviderOptions, api.UpdateTensorRTProviderOptions,
+        api.SessionOptionsAppendExecutionProvider_TensorRT_V2, api.ReleaseTensorRTProviderOptions);
+  } else if (is("CANN")) {
+    append_with_own_functions(settings, options, api.CreateCANNProviderOptions, api.UpdateCANNProviderOptions,
+                              api.SessionOptionsAppendExecutionProvider_CANN, api.ReleaseCANNProviderOptions);
+  } else if (is("ROCM")) {
+    append_with_own_functions(settings, options, api.CreateROCMProviderOptions, api.UpdateROCMProviderOptions,
+                              api.SessionOptionsAppendExecutionProvider_ROCM, api.ReleaseROCMProviderOptions);
+  } else if (is("Dnnl")) {
+    append_with_own_functions(settings, options, api.CreateDnnlProviderOptions, api.UpdateDnnlProviderOptions,
+                              api.SessionOptionsAppendExecutionProvider_Dnnl, api.ReleaseDnnlProviderOptions);
   } else {
     options.AppendExecutionProvider(settings.provider, settings.provider_options);
   }
