@@ -221,3 +221,27 @@ def test_a_backend_that_cannot_load_is_one_line(opcert, backend):
 def test_every_element_type_reaches_a_python_backend_and_comes_back(opcert):
     result = opcert("certify", "--op", "Reshape", "--opset", "25", "--level", "quick", *PORTS["onnx.reference"])
     assert [cell["status"] for cell in result.report["cells"]] == ["certified"] * 26
+
+
+def test_a_type_that_the_backends_onnx_would_change_is_declined(opcert, tmp_path: Path) -> None:
+    (tmp_path / "old.py").write_text(
+        "from onnx import numpy_helper\n"
+        "from opcert_backends.onnx_reference import prepare\n"
+        "exact = numpy_helper.to_array\n"
+        "numpy_helper.to_array = lambda t: exact(t).astype('float32') if t.data_type == 16 else exact(t)\n"
+    )
+    chosen = ["--op", "Identity", "--opset", "13", "--type", "float,bfloat16", "--level", "quick"]
+    result = opcert("certify", *chosen, "--python", sys.executable, "--port", "python:old")
+    assert {cell["type"]: cell["status"] for cell in result.report["cells"]} == {
+        "float": "certified",
+        "bfloat16": "unsupported",
+    }
+    assert any("it turns BFLOAT16 into float32" in case.get("message", "") for case in result.cases)
+
+
+def test_an_input_with_a_sparse_initializer_is_not_fed(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.syspath_prepend(ROOT / "device" / "adapters" / "python")
+    from opcert_backends import fed_names
+
+    graph = onnx.GraphProto(input=[{"name": "a"}, {"name": "b"}], sparse_initializer=[{"values": {"name": "a"}}])
+    assert fed_names(onnx.ModelProto(graph=graph)) == ["b"]

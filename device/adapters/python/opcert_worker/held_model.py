@@ -43,10 +43,12 @@ class HeldModel:
         self._graph = model.graph
         request.each(lambda: values.skip_node(request))
         try:
+            for declared in [*model.graph.input, *model.graph.output]:
+                values.check_held(declared.type)
             self._inputs = request.each(lambda: values.read_value(request))
         except (KeyError, TypeError, ValueError) as error:
             self._answer = Answer(
-                UNSUPPORTED, "bind", f"onnx {onnx.__version__} cannot hold an input: {describe(error)}"
+                UNSUPPORTED, "bind", f"onnx {onnx.__version__} cannot hold an input or output: {describe(error)}"
             )
             return
         _output_count, _max_output_bytes, _describe = request.int64(), request.int64(), request.int32()

@@ -15,6 +15,21 @@ TENSOR, SEQUENCE, OPTIONAL = range(3)
 COMPLEX: dict[int, Any] = {onnx.TensorProto.COMPLEX64: np.complex64, onnx.TensorProto.COMPLEX128: np.complex128}
 
 
+def check_held(declared: onnx.TypeProto) -> None:
+    """Older releases of onnx turn the types that numpy lacks into others, such as bfloat16 into float32."""
+    if declared.HasField("optional_type"):
+        declared = declared.optional_type.elem_type
+    if declared.HasField("sequence_type"):
+        declared = declared.sequence_type.elem_type
+    element_type = declared.tensor_type.elem_type
+    if element_type < onnx.TensorProto.BFLOAT16:
+        return
+    zero = bytes(2 if element_type == onnx.TensorProto.BFLOAT16 else 1)
+    array = numpy_helper.to_array(onnx.TensorProto(data_type=element_type, dims=[1], raw_data=zero))
+    if numpy_helper.from_array(array).data_type != element_type:
+        raise TypeError(f"it turns {onnx.TensorProto.DataType.Name(element_type)} into {array.dtype}")
+
+
 def read_tensor(reader: link.Reader) -> tuple[int, list[int], bytes, list[bytes]]:
     return reader.int32(), reader.each(reader.int64), reader.blob(), reader.each(reader.blob)
 
