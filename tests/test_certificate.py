@@ -144,7 +144,10 @@ def test_junit_and_markdown_agree_with_the_verdict(opcert):
     failed = {case.get("name"): case[0].text for case in suites.iter("testcase") if case.find("failure") is not None}
     assert set(failed) == {"Div version 13, int32", "Div version 14, int32", "verdict"}
     assert "replay" in failed["Div version 14, int32"]
+    assert failed["verdict"] == result.report["verdict"]
     assert (suites.get("tests"), suites.get("failures")) == ("9", "3")
+    assert set(suites.attrib) == {"name", "tests", "failures", "errors", "time"}
+    assert [int(suite.attrib["skipped"]) for suite in suites] == [len(suite.findall("*/skipped")) for suite in suites]
     summary = (result.out / "summary.md").read_text()
     assert f"**{result.report['verdict']}**" in summary
     assert "| failure | ` Div ` | ` wrong output ` |" in summary

@@ -22,9 +22,9 @@ struct JunitCounts {
     failures += test.has_failed ? 1 : 0;
     skipped += test.is_skipped ? 1 : 0;
   }
+  // Without `skipped`, which the schema of Jenkins's xUnit plugin forbids on the root.
   std::string text() const {
-    return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="0")", tests, failures,
-                       skipped);
+    return fmt::format(R"(tests="{}" failures="{}" errors="0" time="0")", tests, failures);
   }
 };
 
@@ -63,9 +63,10 @@ std::string junit_case_xml(const std::string& suite, const JunitCase& test) {
   const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="0")",
                                         markup_text(suite), markup_text(test.name));
   if (!test.has_failed && !test.is_skipped) return start + "/>\n";
-  return fmt::format("{0}><{1} message=\"{2}\">{3}</{1}></testcase>\n", start,
+  // GitLab shows the content alone, and never the attribute.
+  return fmt::format("{0}><{1} message=\"{2}\">{2}{3}</{1}></testcase>\n", start,
                      test.has_failed ? "failure" : "skipped", markup_text(test.message),
-                     markup_text(test.detail));
+                     test.detail.empty() ? "" : "\n" + markup_text(test.detail));
 }
 
 }  // namespace
@@ -81,8 +82,8 @@ std::string junit_xml(const Summary& summary) {
       own.add(test);
       all.add(test);
     }
-    body += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", markup_text(suite), own.text(),
-                        cases);
+    body += fmt::format("  <testsuite name=\"{}\" {} skipped=\"{}\">\n{}  </testsuite>\n", markup_text(suite),
+                        own.text(), own.skipped, cases);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- Written by opcert -->\n<testsuites name=\"{}\" "
