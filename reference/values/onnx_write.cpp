@@ -6,6 +6,7 @@
 #include <set>
 
 #include "reference/values/errors.h"
+#include "reference/values/files.h"
 #include "reference/values/onnx_io.h"
 #include "reference/values/onnx_proto.h"
 
@@ -147,12 +148,20 @@ int lowest_ir_version(const Model& model) {
   return version;
 }
 
+// Above its limit, protobuf gives an empty string.
+template <class Message>
+std::string serialize_whole(const Message& proto, std::string_view what) {
+  if (const size_t size = proto.ByteSizeLong(); size > kMaxProtoBytes)
+    raise<NoExpectation>("{} takes {} bytes, which is above protobuf's limit of 2 GiB", what, size);
+  return proto.SerializeAsString();
+}
+
 template <class Message, class Source>
 std::string serialize_named(const std::string& name, const Source& source) {
   Message proto;
   proto.set_name(name);
   encode(source, proto);
-  return proto.SerializeAsString();
+  return serialize_whole(proto, "value '" + name + "'");
 }
 
 }  // namespace
@@ -194,7 +203,7 @@ std::string serialize_model(const Model& model) {
     if (proto.ir_version() < 4)
       encode(NamedType{name, {.element = tensor.type(), .shape = tensor.shape()}}, *graph.add_input());
   }
-  return proto.SerializeAsString();
+  return serialize_whole(proto, "the model");
 }
 
 std::string serialize_value(const std::string& name, const Value& value) {

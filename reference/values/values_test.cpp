@@ -102,6 +102,16 @@ TEST(OnnxFiles, NoTruncationOfAModelIsAccepted) {
     EXPECT_THROW(parse_model(bytes.substr(0, size)), InputError) << size;
 }
 
+TEST(OnnxFiles, AModelAboveTwoGibIsRefusedAndNotWrittenAsNothing) {
+  Graph part;
+  part.initializers["w"] = Tensor(float32, {1 << 22});
+  GraphNode node{.op_type = "If"};
+  node.set("then_branch", std::make_shared<const Graph>(std::move(part)));
+  Model model;
+  model.nodes.assign(128, node);
+  EXPECT_THAT([&] { serialize_model(model); }, ThrowsMessage<NoExpectation>(HasSubstr("limit of 2 GiB")));
+}
+
 TEST(Text, ForeignTextBecomesOneHarmlessLine) {
   EXPECT_EQ(printable("a\n\x1b[0m\xff \"é\" \\"), "a\\n\\x1b[0m\\xff \"é\" \\");
   EXPECT_EQ(printable(printable("\n\xff")), "\\n\\xff");
