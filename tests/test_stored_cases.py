@@ -1,10 +1,13 @@
 """run: what it reads, how it judges, and what it says of files that it cannot use."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 import onnx
 import pytest
 from conftest import mutant, write_case, write_data_set, write_division
-from onnx import numpy_helper
+from onnx import helper, numpy_helper
 
 
 def floats(*values):
@@ -146,3 +149,93 @@ def test_external_data_is_read_from_inside_the_case_alone(opcert, tmp_path):
         case = with_external_divisor(write_division(tmp_path / f"outside{i}"), location)
         (case / "link.bin").symlink_to(outside)
         opcert("run", case).assert_could_not_run("outside the case's folder")
+
+
+def add_external(tensor: onnx.TensorProto, **entries: object) -> None:
+    tensor.MergeFrom(onnx.TensorProto(data_type=onnx.TensorProto.FLOAT, dims=[2], data_location="EXTERNAL"))
+    for key, value in entries.items():
+        tensor.external_data.add(key=key, value=str(value))
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ({"length": 8}, "its external data has no location"),
+        ({"location": "weights.bin"}, "external data 'weights.bin' takes the total above the limit of 2 GiB"),
+    ],
+)
+def test_external_data_is_refused_before_it_is_read(
+    opcert, tmp_path: Path, entries: dict[str, object], cause: str
+) -> None:
+    case = write_division(tmp_path / "case")
+    with (case / "weights.bin").open("wb") as weights:
+        weights.truncate(2**31 - 8)
+    model = onnx.load(case / "model.onnx")
+    add_external(model.graph.initializer.add(name="first"), location="weights.bin", length=8)
+    add_external(model.graph.initializer.add(name="second"), **entries)
+    (case / "model.onnx").write_bytes(model.SerializeToString())
+    opcert("run", case).assert_could_not_run(f"model.onnx: tensor 'second': {cause}")
+
+
+def test_external_data_in_a_list_of_tensors_reaches_the_port(opcert, tmp_path: Path) -> None:
+    case = write_case(tmp_path / "case", "Table", {"x": floats(0)}, floats(2, 4), opset=1, domain="vendor")
+    (case / "weights.bin").write_bytes(floats(2, 4).tobytes())
+    model = onnx.load(case / "model.onnx")
+    add_external(model.graph.node[0].attribute.add(name="rows", type="TENSORS").tensors.add(), location="weights.bin")
+    (case / "model.onnx").write_bytes(model.SerializeToString())
+    (tmp_path / "table.py").write_text(
+        "import onnx, types\n"
+        "def prepare(model, device):\n"
+        "  row = onnx.numpy_helper.to_array(model.graph.node[0].attribute[0].tensors[0])\n"
+        "  return types.SimpleNamespace(run=lambda inputs: [row])\n"
+    )
+    assert opcert("run", "case", "--python", sys.executable, "--port", "python:table").verdicts == {"case": "pass"}
+
+
+def test_a_sparse_initializer_needs_no_indices_for_no_values_and_no_length_for_its_input(
+    opcert, tmp_path: Path
+) -> None:
+    case = write_case(tmp_path / "case", "Add", {"a": floats(6, 8), "b": floats(0, 0)}, floats(6, 8))
+    (case / "test_data_set_0" / "input_1.pb").unlink()
+    model = onnx.load(case / "model.onnx")
+    model.graph.sparse_initializer.add(values=numpy_helper.from_array(floats(), "b"), dims=[2])
+    model.graph.input[1].type.tensor_type.shape.dim[0].dim_param = "n"
+    onnx.checker.check_model(model)
+    onnx.save(model, case / "model.onnx")
+    assert opcert("run", "case").verdicts == {"case": "pass"}
+    assert opcert("certify", "--model", "case/model.onnx", "--op", "Add").verdicts == {"y": "pass"}
+
+
+def length_delimited(field: int, payload: bytes) -> bytes:
+    # A tensor's raw_data has a tag of one byte too.
+    return bytes([field << 3 | 2]) + onnx.TensorProto(raw_data=payload).SerializeToString()[1:]
+
+
+def write_nested_ifs(folder: Path, depth: int) -> Path:
+    """The model is joined from bytes, since Python's protobuf has the same limit."""
+    case = write_case(folder, "Identity", {"a": floats(6, 8), "c": np.array(True)}, floats(6, 8))
+    model = onnx.load(case / "model.onnx")
+
+    def around(node: bytes, output: str) -> bytes:
+        rest = helper.make_graph([], "branch", [], [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [2])])
+        return length_delimited(1, node) + rest.SerializeToString()
+
+    def branch(name: str, graph: bytes) -> bytes:
+        attribute = onnx.AttributeProto(name=name, type="GRAPH").SerializeToString()
+        return length_delimited(5, attribute + length_delimited(6, graph))
+
+    node = helper.make_node("Identity", ["a"], ["y0"]).SerializeToString()
+    otherwise = branch("else_branch", around(node, "y0"))
+    for level in range(1, depth + 1):
+        choice = helper.make_node("If", ["c"], ["y" if level == depth else f"y{level}"]).SerializeToString()
+        node = choice + branch("then_branch", around(node, f"y{level - 1}")) + otherwise
+    del model.graph.node[:]
+    (case / "model.onnx").write_bytes(model.SerializeToString() + length_delimited(7, length_delimited(1, node)))
+    return case
+
+
+def test_subgraphs_nest_as_deep_as_protobuf_reads(opcert, tmp_path: Path) -> None:
+    assert opcert("run", write_nested_ifs(tmp_path / "deep", 31)).status == 0
+    for depth in (32, 300):
+        case = write_nested_ifs(tmp_path / str(depth), depth)
+        opcert("run", case).assert_could_not_run("model.onnx: the model is nested too deep")

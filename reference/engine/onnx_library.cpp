@@ -35,6 +35,7 @@ std::vector<Parameter> parameters(const std::vector<onnx::OpSchema::FormalParame
 void for_each_open_dim(onnx::GraphProto& graph, const auto& visit) {
   std::set<std::string> constants;
   for (const auto& initializer : graph.initializer()) constants.insert(initializer.name());
+  for (const auto& initializer : graph.sparse_initializer()) constants.insert(initializer.values().name());
   for (onnx::ValueInfoProto& input : *graph.mutable_input()) {
     if (constants.contains(input.name()) || !input.type().tensor_type().has_shape()) continue;
     auto& dims = *input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim();

@@ -1,3 +1,4 @@
+#include <google/protobuf/io/coded_stream.h>
 #include <onnx/onnx-data.pb.h>
 #include <onnx/onnx_pb.h>
 
@@ -27,6 +28,41 @@ Message parse_message(std::string_view serialized, std::string_view what) {
   return message;
 }
 
+// Protobuf fails on deep nesting just as it does on damage. Ports have the same limit, so it is not raised.
+void refuse_if_too_deep(std::string_view serialized) {
+  using google::protobuf::io::CodedInputStream;
+  const auto parses_within = [&](int depth) {
+    CodedInputStream input(reinterpret_cast<const uint8_t*>(serialized.data()),
+                           static_cast<int>(serialized.size()));
+    input.SetRecursionLimit(depth);
+    return onnx::ModelProto().ParseFromCodedStream(&input) && input.ConsumedEntireMessage();
+  };
+  const int limit = CodedInputStream::GetDefaultRecursionLimit();
+  if (serialized.size() <= kMaxProtoBytes && parses_within(10 * limit) && !parses_within(limit)) {
+    raise<InputError>(
+        "the model is nested too deep: protobuf reads {} levels of messages, and each subgraph takes 3",
+        limit);
+  }
+}
+
+onnx::ModelProto parse_model_message(std::string_view serialized) {
+  try {
+    return parse_message<onnx::ModelProto>(serialized, "model");
+  } catch (const InputError&) {
+    refuse_if_too_deep(serialized);
+    throw;
+  }
+}
+
+// A tensor parses as an empty sequence or optional, because protobuf sets aside the fields that do not fit.
+template <class Message>
+Message parse_container(std::string_view serialized, std::string_view what) {
+  auto message = parse_message<Message>(serialized, what);
+  if (!message.unknown_fields().empty())
+    raise<InputError>("not an ONNX {}: it has the fields of another kind of value", what);
+  return message;
+}
+
 uint64_t external_number(const onnx::StringStringEntryProto& entry) {
   uint64_t number = 0;
   const std::string& text = entry.value();
@@ -37,7 +73,7 @@ uint64_t external_number(const onnx::StringStringEntryProto& entry) {
   return number;
 }
 
-std::string read_external_data(const onnx::TensorProto& proto, const DataFolder& folder) {
+std::string read_external_data(const onnx::TensorProto& proto, const DataFolder& folder, uint64_t max_bytes) {
   if (!folder) raise<InputError>("its data is external, which is not allowed here");
   std::string location;
   uint64_t offset = 0;
@@ -47,6 +83,7 @@ std::string read_external_data(const onnx::TensorProto& proto, const DataFolder&
     if (entry.key() == "offset") offset = external_number(entry);
     if (entry.key() == "length") length = external_number(entry);
   }
+  if (location.empty()) raise<InputError>("its external data has no location");
   std::error_code error;
   const fs::path root = fs::weakly_canonical(fs::absolute(*folder / "."), error);
   const fs::path path = fs::weakly_canonical(root / location, error);
@@ -60,7 +97,8 @@ std::string read_external_data(const onnx::TensorProto& proto, const DataFolder&
     raise<InputError>("external data '{}' has only {} bytes", location, size);
   }
   const uint64_t wanted = length.value_or(size - offset);
-  if (wanted > kMaxProtoBytes) raise<InputError>("external data '{}' is above the limit of 2 GiB", location);
+  if (wanted > max_bytes)
+    raise<InputError>("external data '{}' takes the total above the limit of 2 GiB", location);
   std::string data(wanted, '\0');
   std::ifstream file(path, std::ios::binary);
   if (!file.seekg(static_cast<std::streamoff>(offset)).read(data.data(), std::ssize(data))) {
@@ -140,12 +178,17 @@ class Decoder {
     return value;
   }
 
-  Value optional(onnx::OptionalProto& proto, ElementType declared) {
-    Value value(ValueKind::optional, declared);
+  Value optional(onnx::OptionalProto& proto, const ValueType& declared) {
+    if (proto.has_map_value() || proto.has_optional_value() || proto.has_sparse_tensor_value() ||
+        (declared.sequence ? proto.has_tensor_value() : proto.has_sequence_value())) {
+      raise<InputError>("optional '{}' holds something other than a {}", proto.name(),
+                        declared.sequence ? "sequence" : "tensor");
+    }
+    Value value(ValueKind::optional, declared.element);
     if (proto.has_tensor_value()) {
       value.items.emplace_back(tensor(*proto.mutable_tensor_value()));
     } else if (proto.has_sequence_value()) {
-      value.items.push_back(sequence(*proto.mutable_sequence_value(), declared));
+      value.items.push_back(sequence(*proto.mutable_sequence_value(), declared.element));
     }
     return value;
   }
@@ -190,7 +233,8 @@ class Decoder {
     if (!type) raise<InputError>("data_type {} is not an element type", proto.data_type());
     const Shape shape(proto.dims().begin(), proto.dims().end());
     if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
-      proto.set_raw_data(read_external_data(proto, folder_));
+      proto.set_raw_data(read_external_data(proto, folder_, kMaxProtoBytes - external_bytes_));
+      external_bytes_ += proto.raw_data().size();
       proto.clear_external_data();
       proto.clear_data_location();
       changed_ = true;
@@ -221,12 +265,15 @@ class Decoder {
   }
 
   SparseTensor sparse(onnx::SparseTensorProto& proto) {
-    return {tensor(*proto.mutable_values()),
-            tensor(*proto.mutable_indices()),
-            {proto.dims().begin(), proto.dims().end()}};
+    Tensor values = tensor(*proto.mutable_values());
+    // Without values, the indices may be left out.
+    Tensor indices = values.size() == 0 && !proto.has_indices() ? Tensor(ElementType::int64, {0})
+                                                                : tensor(*proto.mutable_indices());
+    return {std::move(values), std::move(indices), {proto.dims().begin(), proto.dims().end()}};
   }
 
   const DataFolder& folder_;
+  uint64_t external_bytes_ = 0;
   bool changed_ = false;
 };
 
@@ -254,6 +301,10 @@ AttributeValue Decoder::attribute(onnx::AttributeProto& proto) {
     case onnx::AttributeProto::TYPE_PROTO:
       return decode_type(proto.tp());
     default:
+      // A vendor's operator may take these, and the port could not reach their external data.
+      for (auto& item : *proto.mutable_tensors()) tensor(item);
+      for (auto& item : *proto.mutable_sparse_tensors()) sparse(item);
+      for (auto& item : *proto.mutable_graphs()) graph(item);
       return OpaqueAttribute{proto.type()};
   }
 }
@@ -267,7 +318,7 @@ AttributeValue decode(onnx::AttributeProto proto) { return Decoder(std::nullopt)
 Function decode(onnx::FunctionProto proto) { return Decoder(std::nullopt).function(proto); }
 
 ParsedModel parse_model(std::string serialized, const DataFolder& folder) {
-  auto proto = parse_message<onnx::ModelProto>(serialized, "model");
+  onnx::ModelProto proto = parse_model_message(serialized);
   // A file that is cut between two fields still parses.
   if (!proto.has_graph()) raise<InputError>("the model has no graph: it is empty or truncated");
   if (proto.opset_import().empty()) raise<InputError>("the model imports no opset: it may be truncated");
@@ -287,11 +338,11 @@ ParsedModel parse_model(std::string serialized, const DataFolder& folder) {
 NamedValue parse_value(std::string_view serialized, const ValueType& type, const DataFolder& folder) {
   Decoder decoder(folder);
   if (type.optional) {
-    auto proto = parse_message<onnx::OptionalProto>(serialized, "optional");
-    return {proto.name(), decoder.optional(proto, type.element)};
+    auto proto = parse_container<onnx::OptionalProto>(serialized, "optional");
+    return {proto.name(), decoder.optional(proto, type)};
   }
   if (type.sequence) {
-    auto proto = parse_message<onnx::SequenceProto>(serialized, "sequence");
+    auto proto = parse_container<onnx::SequenceProto>(serialized, "sequence");
     return {proto.name(), decoder.sequence(proto, type.element)};
   }
   auto proto = parse_message<onnx::TensorProto>(serialized, "tensor");

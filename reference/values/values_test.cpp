@@ -85,6 +85,23 @@ TEST(OnnxFiles, ValuesOfEveryKindSurviveWritingAndReading) {
   }
 }
 
+TEST(OnnxFiles, AValueOfAnotherKindIsNotTakenForAnEmptyOne) {
+  const Value tensor(Tensor::list(int64, {1, 2}));
+  const Value sequence(ValueKind::sequence, int64, {tensor});
+  const auto reading = [](const std::string& bytes, const ValueType& type) {
+    return [=] { parse_value(bytes, type); };
+  };
+  EXPECT_THAT(reading(serialize_value("x", tensor), {.sequence = true}),
+              ThrowsMessage<InputError>(HasSubstr("not an ONNX sequence")));
+  EXPECT_THAT(reading(serialize_value("x", tensor), {.optional = true}),
+              ThrowsMessage<InputError>(HasSubstr("not an ONNX optional")));
+  EXPECT_THAT(reading(serialize_value("x", sequence), {.optional = true, .sequence = true}),
+              ThrowsMessage<InputError>(HasSubstr("optional 'x' holds something other than a sequence")));
+  // elem_type = MAP, map_value = {}
+  EXPECT_THAT(reading("\x10\x04\x32\x00"s, {.optional = true}),
+              ThrowsMessage<InputError>(HasSubstr("holds something other than a tensor")));
+}
+
 TEST(OnnxFiles, AHugeShapeWithoutDataIsRefusedBeforeAllocating) {
   // dims = [2^40], data_type = FLOAT
   EXPECT_THAT([] { parse_value("\x08\x80\x80\x80\x80\x80\x20\x10\x01", {}); },
