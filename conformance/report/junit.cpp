@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "conformance/report/formats.h"
 #include "conformance/report/terminal.h"
 #include "reference/values/model.h"
