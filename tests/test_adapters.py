@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import onnx
 import pytest
@@ -22,7 +23,10 @@ ROWS = [line.split("\t") for line in (ROOT / "device/adapters/refusals.tsv").rea
 
 # Runs that, between them, meet each of a runtime's refusals.
 PROVOKING = {
-    "onnxruntime": [["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"]],
+    "onnxruntime": [
+        ["--op", "Resize,NPURoiAlign", "--opset", "1,11,18,27", "--type", "float,complex64"],
+        [*ONE_CELL, "--port-option", "config.session.disable_cpu_ep_fallback=1"],
+    ],
     "onnx.reference": [["--op", "Resize,Upsample", "--opset", "9,11,18", "--type", "float"]],
     "onnxruntime.backend": [["--op", "Reshape,Resize", "--opset", "13", "--type", "bfloat16"]],
     "openvino": [["--op", "Resize,NPURoiAlign", "--opset", "11", "--type", "uint8,int16,float16"]],
@@ -109,6 +113,43 @@ def test_onnxruntime_takes_its_options(opcert, tmp_path):
     certify("provider=Mine", f"provider_library={tmp_path}/absent.so").assert_could_not_run("absent.so")
 
 
+@pytest.mark.parametrize("provider", ["CUDA", "TensorRT", "TensorrtExecutionProvider", "CANN", "ROCM", "Dnnl"])
+def test_a_provider_with_functions_of_its_own_is_asked_for_through_them(opcert, provider: str) -> None:
+    result = opcert("certify", *ONE_CELL, *PORTS["onnxruntime"], "--port-option", f"provider={provider}")
+    result.assert_could_not_run("execution provider is not enabled in this build")
+
+
+# The bundled runtime, with only the functions that release 1.16 has.
+OLDEST_RUNTIME = """
+#include <dlfcn.h>
+#include <onnxruntime_c_api.h>
+#include <stddef.h>
+static OrtApi api;
+static const OrtApi* get_api(uint32_t version) { return version <= 16 ? &api : NULL; }
+static const char* get_version(void) { return "1.16.0"; }
+const OrtApiBase* OrtGetApiBase(void) {
+  static const OrtApiBase base = {get_api, get_version};
+  const OrtApiBase* (*bundled)(void) = dlsym(dlopen(BUNDLED, RTLD_NOW), "OrtGetApiBase");
+  memcpy(&api, bundled()->GetApi(16), offsetof(OrtApi, SetUserLoggingFunction));
+  return &base;
+}
+"""
+
+
+def test_the_adapter_needs_no_more_than_onnxruntime_1_16_has(opcert, tmp_path: Path) -> None:
+    headers = Path(sys.prefix) / "include" / "onnxruntime" / "core" / "session"
+    if not headers.exists():
+        pytest.skip("ONNX Runtime is not installed beside this interpreter")
+    (tmp_path / "old.c").write_text(OLDEST_RUNTIME)
+    flags = ["-shared", "-fPIC", f"-I{headers}", f'-DBUNDLED="{sys.prefix}/lib/libonnxruntime.so.1"']
+    subprocess.run([os.environ["CC"], *flags, "old.c", "-o", "old.so", "-ldl"], cwd=tmp_path, check=True)
+    names = ["div", "sequence_insert_at_back", "string_concat_utf8", "identity_opt"]
+    port = [*PORTS["onnxruntime"], "--port-option", "library=./old.so"]
+    result = opcert("run", OFFICIAL_TESTS / "node", *port, *[word for name in names for word in ("-n", name)])
+    assert result.report["port"]["version"] == "1.16.0"
+    assert list(result.verdicts.values()) == ["pass"] * len(names), result.stdout
+
+
 @pytest.fixture
 def backend(tmp_path, opcert):
     """Runs a backend whose run() has the given body on three cases, and is `odd` on the middle one."""
@@ -180,3 +221,27 @@ def test_a_backend_that_cannot_load_is_one_line(opcert, backend):
 def test_every_element_type_reaches_a_python_backend_and_comes_back(opcert):
     result = opcert("certify", "--op", "Reshape", "--opset", "25", "--level", "quick", *PORTS["onnx.reference"])
     assert [cell["status"] for cell in result.report["cells"]] == ["certified"] * 26
+
+
+def test_a_type_that_the_backends_onnx_would_change_is_declined(opcert, tmp_path: Path) -> None:
+    (tmp_path / "old.py").write_text(
+        "from onnx import numpy_helper\n"
+        "from opcert_backends.onnx_reference import prepare\n"
+        "exact = numpy_helper.to_array\n"
+        "numpy_helper.to_array = lambda t: exact(t).astype('float32') if t.data_type == 16 else exact(t)\n"
+    )
+    chosen = ["--op", "Identity", "--opset", "13", "--type", "float,bfloat16", "--level", "quick"]
+    result = opcert("certify", *chosen, "--python", sys.executable, "--port", "python:old")
+    assert {cell["type"]: cell["status"] for cell in result.report["cells"]} == {
+        "float": "certified",
+        "bfloat16": "unsupported",
+    }
+    assert any("it turns BFLOAT16 into float32" in case.get("message", "") for case in result.cases)
+
+
+def test_an_input_with_a_sparse_initializer_is_not_fed(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.syspath_prepend(ROOT / "device" / "adapters" / "python")
+    from opcert_backends import fed_names
+
+    graph = onnx.GraphProto(input=[{"name": "a"}, {"name": "b"}], sparse_initializer=[{"values": {"name": "a"}}])
+    assert fed_names(onnx.ModelProto(graph=graph)) == ["b"]
