@@ -62,6 +62,26 @@ enter_environment() {
   export CCACHE_DIR=${CCACHE_DIR:-${OPCERT_PREFIX%/*}/ccache} CCACHE_BASEDIR=$OPCERT_ROOT CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 }
 
+# Ninja prints a long line for each step. A terminal gets one line that counts, and a log gets one for each tenth.
+show_build() {
+  local line tenth shown=-1 is_counting=''
+  while IFS= read -r line; do
+    if [[ $line == *'no work to do'* || $line == *'Re-checking globbed'* || $line == *'runtime path from'* ]]; then
+      continue
+    elif [[ ! $line =~ ^\[([0-9]+)/([0-9]+)\] ]]; then
+      printf '%s%s\n' "$is_counting" "$line"
+      is_counting=''
+    elif [[ -t 1 ]]; then
+      printf '\ropcert: building, step %d of %d ' "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+      is_counting=$'\n'
+    elif tenth=$((10 * BASH_REMATCH[1] / BASH_REMATCH[2])) && ((shown < 0 || (tenth != shown && BASH_REMATCH[2] >= 50))); then
+      printf 'opcert: building, step %d of %d\n' "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+      shown=$tenth
+    fi
+  done
+  printf '%s' "$is_counting"
+}
+
 # build PRESET FOLDER TARGET...: inside enter_environment. Silent when nothing is stale.
 build() (
   local preset=$1 folder=$OPCERT_ROOT/$2 configured_for="$OPCERT_ROOT $OPCERT_PREFIX $CXX"
@@ -75,6 +95,6 @@ build() (
     printf '%s\n' "$configured_for" >"$folder/.configured-for"
   fi
   cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" 2>&1 |
-    grep --line-buffered -v -e 'no work to do' -e 'Re-checking globbed directories' >&2
+    show_build >&2
   [[ ${PIPESTATUS[0]} == 0 ]] || stop "the build failed; its output is above"
 )
