@@ -8,8 +8,7 @@ namespace opcert {
 namespace {
 
 bool has_cell(const Claim::Entry& entry, const Schema& schema, int64_t opset, const CellType& type) {
-  return entry.cells.has_op(schema.domain, schema.name) && entry.cells.has_opset(opset) &&
-         entry.cells.has_type(&schema, type);
+  return entry.cells.has_opset(opset) && entry.cells.has_type(&schema, type);
 }
 
 bool allows_shape(const Restrictions& limits, const Shape& shape) {
@@ -61,6 +60,19 @@ bool Restrictions::allow(const Case& test, const Schema& schema) const {
   return outputs_fit;
 }
 
+Claim::Claim(std::vector<Entry> entries) : entries_(std::move(entries)) {
+  for (const Schema& schema : all_schemas()) {
+    std::vector<size_t>& own = entries_by_schema_[&schema];
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      if (entries_[i].cells.has_op(schema.domain, schema.name)) own.push_back(i);
+    }
+  }
+}
+
+bool Claim::any_entry(const Schema& schema, const std::function<bool(const Entry&)>& fits) const {
+  return std::ranges::any_of(entries_by_schema_.at(&schema), [&](size_t i) { return fits(entries_[i]); });
+}
+
 std::vector<SelectedSchema> Claim::within(const std::vector<SelectedSchema>& selected) const {
   std::vector<SelectedSchema> claimed;
   for (const SelectedSchema& entry : selected) {
@@ -68,8 +80,8 @@ std::vector<SelectedSchema> Claim::within(const std::vector<SelectedSchema>& sel
     for (const CellType& type : entry.types) {
       SelectedSchema cell{entry.schema, entry.opsets, {type}};
       std::erase_if(cell.opsets, [&](int64_t opset) {
-        return std::ranges::none_of(
-            entries_, [&](const Entry& claim) { return has_cell(claim, *entry.schema, opset, type); });
+        return !any_entry(*entry.schema,
+                          [&](const Entry& claim) { return has_cell(claim, *entry.schema, opset, type); });
       });
       if (!cell.opsets.empty()) claimed.push_back(std::move(cell));
     }
@@ -81,15 +93,15 @@ bool Claim::may_cover(const CaseId& chain) const {
   return std::ranges::all_of(chain.chain->operators(), [&](const std::string& op) {
     const Schema& schema = *schema_in_force(kOnnxDomain, op, chain.opset);
     const bool takes_the_type = std::ranges::count(schema.cell_types(), chain.type) > 0;
-    return std::ranges::any_of(entries_, [&](const Entry& entry) {
-      return entry.cells.has_op(kOnnxDomain, op) && entry.cells.has_opset(chain.opset) &&
+    return any_entry(schema, [&](const Entry& entry) {
+      return entry.cells.has_opset(chain.opset) &&
              (!takes_the_type || entry.cells.has_type(&schema, chain.type));
     });
   });
 }
 
 bool Claim::covers_node(const Schema& schema, int64_t opset, const CellType& type, const Case& test) const {
-  return std::ranges::any_of(entries_, [&](const Entry& entry) {
+  return any_entry(schema, [&](const Entry& entry) {
     return has_cell(entry, schema, opset, type) && (test.defect || entry.restrictions.allow(test, schema));
   });
 }

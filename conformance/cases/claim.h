@@ -31,7 +31,7 @@ class Claim {
     std::string text;
   };
 
-  explicit Claim(std::vector<Entry> entries) : entries_(std::move(entries)) {}
+  explicit Claim(std::vector<Entry> entries);
 
   const std::vector<Entry>& entries() const { return entries_; }
 
@@ -48,7 +48,11 @@ class Claim {
  private:
   bool covers_node(const Schema& schema, int64_t opset, const CellType& type, const Case& test) const;
 
+  // Among the entries that name the schema's operator.
+  bool any_entry(const Schema& schema, const std::function<bool(const Entry&)>& fits) const;
+
   std::vector<Entry> entries_;
+  std::map<const Schema*, std::vector<size_t>> entries_by_schema_;
 };
 
 }  // namespace opcert
