@@ -96,7 +96,9 @@ def test_a_cell_that_only_crashes_is_given_up_and_the_others_are_not(opcert):
     one, three = (opcert(*arguments, *mutant("crashes-on-every-div"), "-j", jobs) for jobs in (1, 3))
     assert one.cases == three.cases
     right = opcert(*arguments, "--port", "reference")
-    assert [case for case in one.cases if case["op"] == "Add"] == [case for case in right.cases if case["op"] == "Add"]
+    assert {
+        name: verdict for name, verdict in right.verdicts.items() if name.startswith("Add")
+    }.items() <= one.verdicts.items()
     assert [cell["verdicts"] for cell in one.report["cells"] if cell["op"] == "Div"] == [{"crash": 16}] * 2
     assert "2 cells reached" in one.stdout
 

@@ -239,3 +239,24 @@ def test_subgraphs_nest_as_deep_as_protobuf_reads(opcert, tmp_path: Path) -> Non
     for depth in (32, 300):
         case = write_nested_ifs(tmp_path / str(depth), depth)
         opcert("run", case).assert_could_not_run("model.onnx: the model is nested too deep")
+
+
+GROWING_SEQUENCE = """<ir_version: 8, opset_import: ["": 17]>
+grow (int64 turns) => (int64 length) {
+  go = Constant<value = bool {1}>()
+  empty = SequenceEmpty<dtype = 7>()
+  full = Loop<body = turn (int64 i, bool on, seq(int64) before) => (bool still, seq(int64) after) {
+    still = Identity(on)
+    after = SequenceInsert(before, i)
+  }>(turns, go, empty)
+  length = SequenceLength(full)
+}"""
+
+
+@pytest.mark.parametrize(("turns", "verdict"), [(1000, "pass"), (100_000, "unsupported")])
+def test_the_copies_of_a_growing_sequence_count_towards_the_references_limit(opcert, tmp_path, turns, verdict):
+    write_data_set(tmp_path / "case", [("turns", np.array(turns))], [("length", np.array(turns))])
+    onnx.save(onnx.parser.parse_model(GROWING_SEQUENCE), tmp_path / "case" / "model.onnx")
+    (case,) = opcert("run", "case", "--port", "reference", "--timeout", "300").cases
+    assert case["verdict"] == verdict
+    assert verdict == "pass" or "steps are above the limit" in case["message"]

@@ -16,7 +16,7 @@ constexpr Real kStepsPerNode = 1 << 14;
 // How many small nodes take as long as making this, so that a loop over long sequences or large tensors ends
 // too.
 int64_t bulk_in_nodes(const ExpectedValue& value) {
-  return std::ssize(value.items) / 16 + value.tensor.size() / 65536 * 256;
+  return std::ssize(value.items) / 16 * 4 + value.tensor.size() / 65536 * 256;
 }
 
 const Schema& schema_for(const GraphNode& node, int64_t opset) {

@@ -136,6 +136,7 @@ TEST(Text, ForeignTextBecomesOneHarmlessLine) {
 
 TEST(Text, SuggestsTheNearestName) {
   EXPECT_EQ(suggestion("resise", {"Reshape", "Resize"}), "; did you mean 'Resize'?");
+  EXPECT_EQ(suggestion("Dvi", {"DFT", "Div"}), "; did you mean 'Div'?");
   EXPECT_EQ(suggestion("zzzzzz", {"Div", "Resize"}), "; expected one of Div, Resize");
 }
 

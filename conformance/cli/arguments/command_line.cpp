@@ -61,10 +61,10 @@ CommandLine parse_command_line(std::vector<std::string> words) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return {.status_without_command = app.exit(error)};
     if (app.get_subcommands().empty())
-      raise<InputError>("{}; a command comes first, as in: opcert certify --op Div (see --help)",
-                        error.what());
-    check_option_names(*app.get_subcommands()[0]);
-    raise<InputError>("{} (see opcert {} --help)", error.what(), app.get_subcommands()[0]->get_name());
+      raise<InputError>("a command comes first, as in: opcert certify --op Div (see opcert --help)");
+    const CLI::App& command = *app.get_subcommands()[0];
+    check_option_names(command);
+    raise<InputError>("{} (see opcert {} --help)", error.what(), command.get_name());
   }
   if (line.command != nullptr) return line;
   std::fputs(app.help().c_str(), stderr);
