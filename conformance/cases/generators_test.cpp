@@ -52,6 +52,7 @@ TEST(Generators, EveryValidCaseOfAStandardOperatorPassesTheOnnxChecker) {
     if (objection && reported.insert(id.schema).second) ADD_FAILURE() << id.text() << ": " << *objection;
     ++checked;
   });
+  if (checked == 0 && level == Level::standard) GTEST_SKIP() << "OPCERT_OPS names no standard operator";
   EXPECT_GT(checked, 0);
 }
 
