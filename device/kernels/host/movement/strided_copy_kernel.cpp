@@ -1,3 +1,5 @@
+#include <hwy/x86_cpuid.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -19,12 +21,32 @@ constexpr int64_t kTransposedColumns = 64;
 // A loop over fewer units than this is mostly overhead.
 constexpr int64_t kShortLoop = 8;
 
+// Whether the source holds the rows interleaved, in pieces of a line or more, as it does the heads of an
+// attention layer.
+bool interleaves_rows(const CopyTile& tile) {
+  return tile.unit_bytes >= kLineBytes && tile.rows.length > 1 &&
+         tile.columns.target_step == tile.unit_bytes &&
+         std::abs(tile.rows.source_step) < std::abs(tile.columns.source_step);
+}
+
+// Zen does best if it streams each such row in turn. Skylake then takes twice as long as if it reads the
+// source in order and stores as usual.
+bool streams_interleaved_rows() {
+#if HWY_ARCH_X86
+  static const bool is_amd = hwy::x86::IsAMD();
+  return is_amd;
+#else
+  return false;
+#endif
+}
+
 // A size that the compiler knows turns memcpy into a move or two. With 0, it is the tile's.
 template <size_t kUnitBytes>
 void copy_units(const CopyTile& tile) {
   const size_t bytes = kUnitBytes != 0 ? kUnitBytes : tile.unit_bytes;
-  const bool by_columns =
-      tile.unit_bytes < kLineBytes && tile.columns.length < std::min(kShortLoop, tile.rows.length);
+  const bool by_columns = tile.unit_bytes < kLineBytes
+                              ? tile.columns.length < std::min(kShortLoop, tile.rows.length)
+                              : interleaves_rows(tile);
   const CopyAxis outer = by_columns ? tile.columns : tile.rows;
   const CopyAxis inner = by_columns ? tile.rows : tile.columns;
   for (int64_t i = 0; i < outer.length; ++i) {
@@ -81,11 +103,12 @@ class TiledCopy {
     const bool is_large = outgrows_cache(args.target.stored_bytes() +
                                          std::min(args.source.stored_bytes(), args.target.stored_bytes()));
     const bool streams_transpose = is_large && TileStreamer::takes_transpose(plane_);
-    streams_ = streams_transpose || (is_large && TileStreamer::takes_runs(plane_));
+    const bool is_interleaved = interleaves_rows(plane_);
+    streams_ = streams_transpose || (is_large && TileStreamer::takes_runs(plane_) &&
+                                     (!is_interleaved || streams_interleaved_rows()));
     if (streams_transpose) {
       choose_staged_tile();
-    } else if (streams_ && plane_.columns.target_step == plane_.unit_bytes &&
-               std::abs(plane_.rows.source_step) < std::abs(plane_.columns.source_step)) {
+    } else if (is_interleaved) {
       choose_tile_of_runs();
     } else {
       choose_tile();
@@ -175,9 +198,9 @@ class TiledCopy {
 
   // Rows that share pages of the source go together, while the addresses of those pages are still translated.
   void choose_tile_of_runs() {
-    constexpr int64_t kRunBytes = int64_t{64} * 1024;
     constexpr int64_t kMostRows = 16;
-    tile_columns_ = std::min(plane_.columns.length, kRunBytes / plane_.unit_bytes);
+    const int64_t run_bytes = streams_ ? 4 * kTileBytes : kTileBytes;
+    tile_columns_ = std::min(plane_.columns.length, run_bytes / plane_.unit_bytes);
     tile_rows_ = std::min(plane_.rows.length, kMostRows);
   }
 
