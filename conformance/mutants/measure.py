@@ -1,6 +1,6 @@
 """Tests the judge: every wrong port must be caught, and no right port accused.
 
-Also counts how many of the wrong ports ONNX's own node tests catch.
+Also counts how many of the wrong ports ONNX's own node tests catch, and with `--only cells`, how many cells they touch.
 """
 
 import argparse
@@ -117,13 +117,33 @@ def measure_right(build: Path, mutants: list[Mutant], seed: str) -> bool:
     return accused == 0
 
 
+def measure_cells(build: Path) -> None:
+    """A cell counts as touched if a single-node test has its operator, an opset of its version, and its type."""
+    nothing = Mutant("probe", "supports-nothing", "", "", "")
+    cells = {
+        (cell["op"], cell["version"], cell["type"])
+        for cell in judge(build, nothing, ["certify", "--level", "quick", "--no-chains"])["cells"]
+        if cell["domain"] == "ai.onnx" and onnx.defs.has(cell["op"])
+    }
+    touched = set()
+    for test in judge(build, nothing, ["run", str(OFFICIAL_TESTS)])["subjects"]:
+        if onnx.defs.has(test["op"]):
+            imports = onnx.load(Path(test["name"]) / "model.onnx").opset_import
+            opset = next(entry.version for entry in imports if entry.domain in ("", "ai.onnx"))
+            touched.add((test["op"], onnx.defs.get_schema(test["op"], opset).since_version, test.get("type")))
+    print(f"Cells of the standard: the official tests touch {share(len(touched & cells), len(cells))}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
-    parser.add_argument("--only", choices=["wrong", "right"])
+    parser.add_argument("--only", choices=["wrong", "right", "cells"])
     parser.add_argument("--name", default="", help="only the mutants whose name contains this")
     parser.add_argument("--seed", default="1")
     options = parser.parse_args()
+    if options.only == "cells":
+        measure_cells(options.build)
+        return 0
     mutants = [m for m in list_mutants(options.build) if options.name in m.name and options.only in (None, m.kind)]
     results = [
         measure(options.build, group, options.seed)
