@@ -54,7 +54,7 @@ std::vector<std::string> status_lines(const Summary& summary) {
 }
 
 std::string operators_text(const Finding& finding) {
-  const std::string first = qualified_name(finding.first.domain, finding.first.op);
+  std::string first = qualified_name(finding.first.domain, finding.first.op);
   if (finding.other_operators.empty()) return first;
   return fmt::format("{} and {}", first, counted(std::ssize(finding.other_operators), "more operator"));
 }
