@@ -57,8 +57,7 @@ def test_list_names_the_cases_that_certify_runs_and_levels_nest(opcert):
 
 def test_list_has_cases_for_every_cell_or_says_why_not(opcert):
     lines = opcert("list").stdout.splitlines()
-    cells = re.fullmatch(r"\d+ cases at level standard in (\d+) cells; 0 cells have no cases", lines[-1])[1]
-    assert int(cells) >= 6817
+    assert re.fullmatch(r"\d+ cases at level standard in 6817 cells; 0 cells have no cases", lines[-1])
     unreachable = [line.split()[:2] for line in lines if " unreachable " in line and "deprecated" in line]
     assert unreachable == [["GroupNormalization", "18"], ["Scatter", "11"], ["Upsample", "10"]]
 
