@@ -3,7 +3,8 @@
 //
 //   kernels_benchmark [--benchmark_...] [PORT [KEY=VALUE...]]
 //
-// PORT is device (the default), onnxruntime, or a library's path. Without options it gets threads=1.
+// PORT is device (the default), onnxruntime, or a library's path. Without options the first two get
+// threads=1.
 #include <benchmark/benchmark.h>
 #include <malloc.h>
 
@@ -72,7 +73,7 @@ void time_workload(benchmark::State& state, const wire::Open& port, const Worklo
 wire::Open port_named(std::span<char*> words) {
   const std::string name = words.empty() ? "device" : words[0];
   wire::Open port = name.find('/') == std::string::npos ? own_port(name).open : wire::Open{name};
-  if (words.size() < 2) return {port.port, {{"threads", "1"}}};
+  if (words.size() < 2 && (name == "device" || name == "onnxruntime")) return {port.port, {{"threads", "1"}}};
   for (const std::string option : words.subspan(1))
     port.options.push_back({option.substr(0, option.find('=')), option.substr(option.find('=') + 1)});
   return port;
