@@ -16,12 +16,7 @@ opcert_glob(command_sources cli)
 add_executable(opcert ${command_sources})
 opcert_sees(opcert conformance/cli)
 target_link_libraries(opcert PRIVATE opcert_conformance CLI11::CLI11)
-opcert_compile_by_folder(opcert)
-# CLI11 is slow to optimise, and runs once. Not -O0: the linker may take this unit's copies of inline functions,
-# std::string's among them, for the whole program.
-file(GLOB argument_sources CONFIGURE_DEPENDS cli/arguments/*.cpp)
-set_source_files_properties(${argument_sources} "${PROJECT_BINARY_DIR}/unity/opcert/conformance_cli_arguments.cpp"
-  PROPERTIES COMPILE_OPTIONS -O1)
+opcert_compile_in_units(opcert)
 
 add_library(opcert_hosted_port STATIC reference_port/hosted_port.cpp)
 opcert_sees(opcert_hosted_port conformance/reference_port)

@@ -9,6 +9,7 @@ target_link_libraries(opcert-mutants PRIVATE opcert_mutant_list)
 
 foreach(kind wrong right)
   add_test(NAME mutants.${kind}
-    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/measure.py" --build "${PROJECT_BINARY_DIR}" --only ${kind})
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/measure.py" --build "${PROJECT_BINARY_DIR}" --only ${kind}
+      --brief)
   set_tests_properties(mutants.${kind} PROPERTIES LABELS mutants PROCESSORS 2)
 endforeach()

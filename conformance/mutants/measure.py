@@ -65,17 +65,36 @@ def share(count: int, total: int) -> str:
     return f"{count} of {total} ({count / total:.0%})" if total else "none to catch"
 
 
+def certify(build: Path, mutant: Mutant, level: str, seed: str) -> dict[str, Any]:
+    return judge(build, mutant, ["certify", "--level", level, "--no-shrink", "--seed", seed, *mutant.selection()])
+
+
+def is_caught(report: dict[str, Any]) -> bool:
+    # One that passes nothing is broken, and proves nothing about the generators.
+    return bool(report["summary"]["failed"] > 0 and report["summary"]["valid_passed"] > 0)
+
+
+def check_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
+    """The verdict of measure_wrong without its figures. Every case of level quick is one of standard too."""
+    missed = [
+        mutant
+        for mutant in mutants
+        if not any(is_caught(certify(build, mutant, level, seed)) for level in ("quick", "standard"))
+    ]
+    for mutant in missed:
+        print(f"MISSED  {mutant.name}")
+    print(f"All wrong ports: opcert catches {share(len(mutants) - len(missed), len(mutants))}")
+    return not missed
+
+
 def measure_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
     official_cases = official_cases_by_operator()
     caught: set[Mutant] = set()
     caught_officially: set[Mutant] = set()
     for mutant in mutants:
-        report = judge(
-            build, mutant, ["certify", "--level", "standard", "--no-shrink", "--seed", seed, *mutant.selection()]
-        )
+        report = certify(build, mutant, "standard", seed)
         summary = report["summary"]
-        # One that passes nothing is broken, and proves nothing about the generators.
-        if summary["failed"] > 0 and summary["valid_passed"] > 0:
+        if is_caught(report):
             caught.add(mutant)
         cases = official_cases.get(mutant.op)
         if cases and judge(build, mutant, ["run", *cases])["summary"]["failed"] > 0:
@@ -99,9 +118,7 @@ def measure_wrong(build: Path, mutants: list[Mutant], seed: str) -> bool:
 def measure_right(build: Path, mutants: list[Mutant], seed: str) -> bool:
     accused = 0
     for mutant in mutants:
-        report = judge(
-            build, mutant, ["certify", "--level", "thorough", "--no-shrink", "--seed", seed, *mutant.selection()]
-        )
+        report = certify(build, mutant, "thorough", seed)
         summary = report["summary"]
         cleared = report["result"] == "pass" and all(cell["status"] == "certified" for cell in report["cells"])
         accused += not cleared
@@ -140,6 +157,7 @@ def main() -> int:
     parser.add_argument("--only", choices=["wrong", "right", "cells"])
     parser.add_argument("--name", default="", help="only the mutants whose name contains this")
     parser.add_argument("--seed", default="1")
+    parser.add_argument("--brief", action="store_true", help="only whether each wrong port is caught")
     options = parser.parse_args()
     if options.only == "cells":
         measure_cells(options.build)
@@ -147,7 +165,7 @@ def main() -> int:
     mutants = [m for m in list_mutants(options.build) if options.name in m.name and options.only in (None, m.kind)]
     results = [
         measure(options.build, group, options.seed)
-        for kind, measure in (("wrong", measure_wrong), ("right", measure_right))
+        for kind, measure in (("wrong", check_wrong if options.brief else measure_wrong), ("right", measure_right))
         if (group := [m for m in mutants if m.kind == kind])
     ]
     if not results:

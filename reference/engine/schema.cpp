@@ -33,6 +33,18 @@ std::vector<Schema> collect_schemas() {
   return schemas;
 }
 
+std::vector<std::pair<CellType, std::string>> spelled_types() {
+  std::vector<std::pair<CellType, std::string>> types;
+  for (const bool optional : {false, true}) {
+    for (const bool sequence : {false, true}) {
+      for (const ElementType element : all_element_types())
+        types.emplace_back(CellType{element, sequence, optional},
+                           to_text(ValueType{optional, sequence, element}));
+    }
+  }
+  return types;
+}
+
 auto versions_of(std::string_view domain, std::string_view name) {
   return std::ranges::equal_range(all_schemas(), std::pair(domain, name), {}, operator_of);
 }
@@ -44,14 +56,10 @@ std::string CellType::name() const {
 }
 
 std::vector<CellType> TypeConstraint::types() const {
+  static const auto every_type = spelled_types();
   std::vector<CellType> found;
-  for (const bool optional : {false, true}) {
-    for (const bool sequence : {false, true}) {
-      for (const ElementType element : all_element_types()) {
-        const std::string spelled = to_text(ValueType{optional, sequence, element});
-        if (std::ranges::count(allowed, spelled) > 0) found.push_back({element, sequence, optional});
-      }
-    }
+  for (const auto& [type, spelled] : every_type) {
+    if (std::ranges::find(allowed, spelled) != allowed.end()) found.push_back(type);
   }
   return found;
 }

@@ -172,7 +172,7 @@ void qlinear_matmul(Draft& draft) {
   draft.setting(zero_points(draft, "y_zero_point", y_type, single));
 }
 
-const DefineGenerators kGenerators({
+const DefineGenerators kProductGenerators({
     {.name = "MatMul", .themes = kFullThemes, .weight = 4, .generate = matmul},
     {.name = "Gemm", .themes = kFullThemes, .weight = 4, .generate = gemm},
     {.name = "MatMulInteger", .themes = kFullThemes, .weight = 4, .generate = matmul_integer},

@@ -78,7 +78,7 @@ Generator logic(std::string_view name, void (*generate)(Draft&), int weight,
   return generator;
 }
 
-const DefineGenerators kGenerators({
+const DefineGenerators kLogicGenerators({
     logic("Equal", comparison, 2, {Theme::special}),
     logic("Less", comparison, 2, {Theme::special}),
     logic("Greater", comparison, 2, {Theme::special}),

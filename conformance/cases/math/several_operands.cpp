@@ -134,7 +134,7 @@ void clip_by_inputs(Draft& draft) {
 
 void clip(Draft& draft) { (draft.knows("min") ? clip_by_attributes : clip_by_inputs)(draft); }
 
-const DefineGenerators kGenerators({
+const DefineGenerators kSeveralOperandsGenerators({
     arithmetic("Add", std::plus<>()),
     arithmetic("Sub", std::minus<>()),
     arithmetic("Mul", std::multiplies<>()),

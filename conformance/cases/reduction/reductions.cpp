@@ -151,7 +151,7 @@ Generator reduction(std::string_view name, Data data) {
           }};
 }
 
-const DefineGenerators kGenerators({
+const DefineGenerators kReductionGenerators({
     reduction("ReduceSum", plain_addends),
     reduction("ReduceMean", mean_addends),
     reduction("ReduceProd", factors),

@@ -8,7 +8,7 @@ namespace opcert {
 namespace {
 
 // Start, limit and delta.
-using Operands = std::array<Real, 3>;
+using RangeOperands = std::array<Real, 3>;
 
 // Negative if the limit lies behind the start.
 int64_t step_count(Draft& draft) {
@@ -16,7 +16,7 @@ int64_t step_count(Draft& draft) {
   return draft.is(Theme::tails) ? draft.tail_length() : draft.between("steps", 1, 12);
 }
 
-Operands whole_range(Draft& draft, int64_t count) {
+RangeOperands whole_range(Draft& draft, int64_t count) {
   int64_t size = draft.between("delta", 1, 7);
   if (draft.is(Theme::special) && draft.one_in("long steps", 3)) size <<= bits_of(draft.type()) - 9;
   const bool stops_between = count > 0 && size > 1 && draft.one_in("limit between steps", 2);
@@ -29,7 +29,7 @@ Operands whole_range(Draft& draft, int64_t count) {
   return {anchor, anchor + inward * span, inward * size};
 }
 
-Operands real_range(Draft& draft, int64_t count) {
+RangeOperands real_range(Draft& draft, int64_t count) {
   const Real direction = draft.one_in("descends", 2) ? -1 : 1;
   // Adding 1 to this start changes nothing, unless it is done in a wider type.
   if (draft.is(Theme::special)) {

@@ -116,7 +116,7 @@ void mel_weight_matrix(Draft& draft) {
 const std::vector<Theme> kTransformThemes{Theme::empty, Theme::tails, Theme::large};
 const std::vector<Theme> kWindowThemes{Theme::tails, Theme::typical};
 
-const DefineGenerators kGenerators({
+const DefineGenerators kSignalGenerators({
     {.name = "DFT", .themes = kTransformThemes, .weight = 6, .generate = dft},
     {.name = "STFT", .themes = kTransformThemes, .weight = 4, .generate = stft},
     {.name = "BlackmanWindow", .themes = kWindowThemes, .weight = 2, .generate = window},

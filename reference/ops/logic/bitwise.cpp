@@ -48,7 +48,7 @@ Outputs bit_shift(const Node& node, const Inputs& in) {
   })};
 }
 
-const DefineOperators kOperators({
+const DefineOperators kBitwiseOperators({
     bitwise("And", 7, std::bit_and<>(), "And is true where both broadcast operands are."),
     bitwise("Or", 7, std::bit_or<>(), "Or is true where either broadcast operand is."),
     bitwise("Xor", 7, std::bit_xor<>(), "Xor is true where the broadcast operands differ."),

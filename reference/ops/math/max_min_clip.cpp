@@ -54,7 +54,7 @@ Outputs clip(const Node& node, const Inputs& in) {
   })};
 }
 
-const DefineOperators kOperators({
+const DefineOperators kMaxMinClip({
     {.name = "Max",
      .versions = {6, 8, 12, 13},
      .evaluate = [](const Node& node, const Inputs& in) -> Outputs {

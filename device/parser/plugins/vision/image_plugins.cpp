@@ -43,12 +43,12 @@ Edges parse_rotate(NodeParser& node) {
   return {node.emit(RotateImage{angle / 90}, {image}, image.type)};
 }
 
-Edges parse_reduce(NodeParser& node) {
-  constexpr std::array kReductions{Reduction::sum, Reduction::mean, Reduction::max, Reduction::min};
+Edges parse_image_reduce(NodeParser& node) {
+  constexpr std::array kOperations{Reduction::sum, Reduction::mean, Reduction::max, Reduction::min};
   const Edge image = node.input("src", kPixelTypes);
   const auto along = node.required_choice<ImageAxis>("dim", {"height", "width"});
   const Reduction reduction =
-      kReductions.at(node.required_choice("operation", {"sum", "mean", "max", "min"}));
+      kOperations.at(node.required_choice("operation", {"sum", "mean", "max", "min"}));
   // The sum behind a mean of bytes must not wrap.
   const bool widens = reduction == Reduction::mean && image.type == OPCERT_UINT8;
   const Edge terms = widens ? emit_cast(node, image, OPCERT_INT64) : image;
@@ -75,7 +75,7 @@ const RegisterPlugins kImagePlugins({
     vision_plugin("Tile", parse_tile),
     vision_plugin("Transpose", parse_transpose),
     vision_plugin("Rotate", parse_rotate),
-    vision_plugin("Reduce", parse_reduce),
+    vision_plugin("Reduce", parse_image_reduce),
     vision_plugin("Sort", parse_sort),
     vision_plugin("SortIdx", parse_sort_idx),
 });
