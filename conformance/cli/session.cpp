@@ -124,7 +124,27 @@ Session::Session(const Options& options, const std::string& command, size_t jobs
 
 std::string Session::library_sha256() const { return library_.empty() ? "" : sha256_of_file(library_); }
 
-uint64_t Session::begin(RunFolder& folder, const Suite& suite, std::optional<Summary>& summary) {
+// What a run has got to. Without an output folder it has only the summary.
+struct Session::Ledger {
+  std::optional<RunFolder> folder;
+  std::optional<Summary> summary;
+  // Of the shard's cases.
+  uint64_t done = 0;
+
+  // A record without an id stands for no case.
+  void enter(const CaseRecord& record) {
+    if (record.id.empty()) return;
+    if (folder) folder->append(record);
+    summary->add(record);
+  }
+};
+
+void Session::begin(const Suite& suite, Ledger& ledger) {
+  if (options_.out.empty()) {
+    ledger.summary.emplace(header_);
+    return;
+  }
+  RunFolder& folder = ledger.folder.emplace(options_.out);
   header_.started = time_now_text();
   header_.machines = {machine_text()};
   header_.port_sha256 = library_sha256();
@@ -132,8 +152,8 @@ uint64_t Session::begin(RunFolder& folder, const Suite& suite, std::optional<Sum
   if (!options_.resume || !holds_a_run(options_.out)) {
     folder.start(header_);
     if (!suite.keeps_reproducers) remove_reproducers(options_.out);
-    summary.emplace(header_);
-    return 0;
+    ledger.summary.emplace(header_);
+    return;
   }
   RunHeader earlier = read_header(options_.out);
   const std::string mismatch = earlier.shard != header_.shard ? fmt::format("it is shard '{}'", earlier.shard)
@@ -142,23 +162,12 @@ uint64_t Session::begin(RunFolder& folder, const Suite& suite, std::optional<Sum
     raise<InputError>("{}: it holds another run, which cannot be resumed as this one: {}",
                       options_.out.string(), mismatch);
   earlier.machines.merge(header_.machines);
-  const auto last = folder.resume(summary.emplace(std::move(earlier)));
-  return last ? *last / Shard(options_.shard).count() + 1 : 0;
+  if (const auto last = folder.resume(ledger.summary.emplace(std::move(earlier))))
+    ledger.done = *last / Shard(options_.shard).count() + 1;
 }
 
-Summary Session::run(const Suite& suite) {
-  std::optional<RunFolder> folder;
-  std::optional<Summary> summary;
-  uint64_t done = 0;
-  if (options_.out.empty()) {
-    summary.emplace(header_);
-  } else {
-    done = begin(folder.emplace(options_.out), suite, summary);
-  }
-  fmt::print("{}", header_text(header_));
-  if (done > 0) fmt::print("Resuming after {}.\n\n", counted(summary->total().total(), "case"));
-  std::fflush(stdout);
-
+void Session::run_cases(const Suite& suite, Ledger& ledger) {
+  const Summary& summary = *ledger.summary;
   const Shard shard(options_.shard);
   const uint64_t count = shard.size_within(suite.size);
   const auto produce = [&](uint64_t place, size_t job) {
@@ -169,39 +178,51 @@ Summary Session::run(const Suite& suite) {
     }
     return record;
   };
-  const auto commit = [&](CaseRecord& record, size_t job, bool is_reviewed) {
-    if (!record.id.empty() && is_reviewed && suite.review) suite.review(record, *summary, job);
-    if (record.id.empty()) return;
-    if (folder) folder->append(record);
-    summary->add(record);
+  const auto review = [&](CaseRecord& record, size_t job) {
+    if (!record.id.empty() && suite.review) suite.review(record, summary, job);
   };
+
   Sample sample;
   // A resumed run that has had an answer is past this.
-  if (suite.is_sampled_first && summary->total().valid_answered == 0)
+  if (suite.is_sampled_first && summary.total().valid_answered == 0)
     sample = sample_until_survival(count,
                                    [&](uint64_t place) { return produce(place, 0).value_or(CaseRecord{}); });
   if (sample.is_hopeless) {
-    // They make one finding, which needs one reproducer.
     for (auto& [place, record] : sample.records) {
-      if (place >= done) commit(record, 0, summary->total().failed() == 0);
+      if (place < ledger.done) continue;
+      // They make one finding, which needs one reproducer.
+      if (summary.total().failed() == 0) review(record, 0);
+      ledger.enter(record);
     }
-  } else {
-    Progress progress;
-    run_in_order(
-        ports_.size(),
-        [&, first = done](uint64_t offset, size_t job) {
-          const auto sampled = sample.records.find(first + offset);
-          return sampled != sample.records.end() ? sampled->second : produce(first + offset, job);
-        },
-        [&](CaseRecord& record, size_t job) {
-          const double share = static_cast<double>(done++) / static_cast<double>(count);
-          progress.show(suite.fraction_done ? suite.fraction_done() : share, summary->total());
-          commit(record, job, true);
-        });
+    return;
   }
-  if (folder) folder->finish(*summary);
-  fmt::print("{}", summary_text(*summary, options_.out));
-  return std::move(*summary);
+
+  Progress progress;
+  run_in_order(
+      ports_.size(),
+      [&, first = ledger.done](uint64_t offset, size_t job) {
+        const auto sampled = sample.records.find(first + offset);
+        return sampled != sample.records.end() ? sampled->second : produce(first + offset, job);
+      },
+      [&](CaseRecord& record, size_t job) {
+        const double share = static_cast<double>(ledger.done++) / static_cast<double>(count);
+        progress.show(suite.fraction_done ? suite.fraction_done() : share, summary.total());
+        review(record, job);
+        ledger.enter(record);
+      });
+}
+
+Summary Session::run(const Suite& suite) {
+  Ledger ledger;
+  begin(suite, ledger);
+  Summary& summary = *ledger.summary;
+  fmt::print("{}", header_text(header_));
+  if (ledger.done > 0) fmt::print("Resuming after {}.\n\n", counted(summary.total().total(), "case"));
+  std::fflush(stdout);
+  run_cases(suite, ledger);
+  if (ledger.folder) ledger.folder->finish(summary);
+  fmt::print("{}", summary_text(summary, options_.out));
+  return std::move(summary);
 }
 
 }  // namespace opcert

@@ -49,8 +49,11 @@ class Session {
   Summary run(const Suite& suite);
 
  private:
-  // Returns how many of the shard's cases are done already.
-  uint64_t begin(RunFolder& folder, const Suite& suite, std::optional<Summary>& summary);
+  struct Ledger;
+
+  // Starts the output folder, or resumes the run that it holds.
+  void begin(const Suite& suite, Ledger& ledger);
+  void run_cases(const Suite& suite, Ledger& ledger);
 
   const Options& options_;
   std::vector<PortClient> ports_;
