@@ -7,9 +7,7 @@ import numpy as np
 import onnx
 import torch
 
-from .case import TORCH, Array, Case, Node, counting, noise
-
-NUMPY = f"NumPy {np.__version__}"
+from .case import NUMPY, TORCH, Array, Case, Node, counting, noise
 
 
 def case(

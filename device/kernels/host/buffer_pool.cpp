@@ -30,8 +30,12 @@ void free_buffer(void* buffer, size_t bytes) { ::operator delete(buffer, alignme
 
 BufferPool::~BufferPool() { free_idle_buffers(); }
 
+Memory BufferPool::allocate_unpooled(size_t bytes) {
+  return {new_buffer(bytes), [bytes](void* used) { free_buffer(used, bytes); }};
+}
+
 Memory BufferPool::allocate(size_t bytes) {
-  if (bytes < kSmallestPooled) return {new_buffer(bytes), [bytes](void* used) { free_buffer(used, bytes); }};
+  if (bytes < kSmallestPooled) return allocate_unpooled(bytes);
   if (Memory memory = reserved(bytes)) return memory;
   size_t capacity = bytes;
   void* buffer = nullptr;

@@ -19,6 +19,8 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   ~BufferPool();
 
   Memory allocate(size_t bytes);
+  // Straight from the system, so any thread may call it.
+  static Memory allocate_unpooled(size_t bytes);
 
   // As Preparable::keep_memory_for(). The memory that is kept serves any request that fits, before the
   // others.

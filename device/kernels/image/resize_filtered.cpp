@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/kernels/image/cubic_weight.h"
 #include "device/kernels/image/resample.h"
 #include "device/kernels/movement/strided_copy.h"
 
@@ -10,11 +11,7 @@ namespace npu {
 namespace {
 
 double filter_weight(const ResizeFilter& filter, double distance) {
-  if (!filter.is_cubic) return std::max(1 - distance, 0.0);
-  // Keys' polynomials, factored so that they are exactly 0 at whole distances.
-  const double a = filter.cubic_coefficient;
-  if (distance < 1) return (distance - 1) * (((a + 2) * distance - 1) * distance - 1);
-  return distance < 2 ? a * (distance - 1) * (distance - 2) * (distance - 2) : 0;
+  return filter.is_cubic ? cubic_weight(filter.cubic_coefficient, distance) : std::max(1 - distance, 0.0);
 }
 
 AxisTaps filter_taps(const ResizeFilter& filter, int64_t axis, const AxisPlan& plan,

@@ -41,9 +41,7 @@ class RightFactors {
  private:
   friend class BlockProduct;
 
-  int64_t padded(int64_t columns) const {
-    return divide_up(columns, kernels_.panel_width) * kernels_.panel_width;
-  }
+  int64_t padded(int64_t columns) const { return round_up(columns, kernels_.panel_width); }
   int64_t depth_from(int64_t term) const { return std::min(block_depth_, depth_ - term); }
   void pack(int64_t matrix, int64_t term, int64_t first_column, int64_t columns, Cursor panels) const;
   // In a packed constant, all the panels of a block of terms come before those of the next.

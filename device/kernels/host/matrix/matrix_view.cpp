@@ -34,8 +34,7 @@ void copy_rows(const MatrixView& source, const MatrixView& target, int64_t rows,
 }  // namespace
 
 Memory allocate_scratch(DataType type, int64_t count) {
-  // A pool of its own, since the device's is not for its threads to share.
-  return std::make_shared<BufferPool>()->allocate(byte_size(type, Dims{count}));
+  return BufferPool::allocate_unpooled(byte_size(type, Dims{count}));
 }
 
 void copy_matrix(const MatrixView& source, const MatrixView& target, int64_t rows, int64_t columns) {

@@ -29,7 +29,7 @@ class TilePipeline {
     if (output.type != kAccumulatorType<T> || capacity > kLongestTile ||
         !outgrows_cache(output.size() * (input_element_bytes_ + sizeof(T))))
       return;
-    const int64_t pitch = divide_up(capacity, kLine) * kLine;
+    const int64_t pitch = round_up(capacity, kLine);
     buffers_.resize(2 * pitch + kLine);
     filling_ = buffers_.data() + to_next_line(buffers_.data());
     draining_ = filling_ + pitch;

@@ -91,7 +91,7 @@ void sample_blocks(const Blocks& blocks, const float* plane, int64_t width, int6
   // Copying pairs takes half the loads of gathering, and no instruction that some processors are slow at.
   float upper[2 * kTile];
   float lower[2 * kTile];
-  for (int64_t i = 0; i < divide_up(count, lanes) * lanes; ++i) {
+  for (int64_t i = 0; i < round_up(count, lanes); ++i) {
     std::memcpy(upper + 2 * i, plane + blocks.offsets[i], 2 * sizeof(float));
     std::memcpy(lower + 2 * i, plane + blocks.offsets[i] + width, 2 * sizeof(float));
   }

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/kernels/image/cubic_weight.h"
+
 namespace npu {
 namespace {
 
-// Keys' cubic convolution, at a distance of up to 2.
-double cubic_weight(double distance) {
-  constexpr double kA = -0.75;
-  if (distance <= 1) return ((kA + 2) * distance - (kA + 3)) * distance * distance + 1;
-  return kA * (distance - 1) * (distance - 2) * (distance - 2);
-}
+constexpr double kGridCubicCoefficient = -0.75;
 
 }  // namespace
 
@@ -62,7 +59,7 @@ void SampleTaps::filter_axis(double coordinate, int64_t length) {
     add_axis_tap(index + 1, length, fraction);
   } else {
     for (int step = -1; step <= 2; ++step)
-      add_axis_tap(index + step, length, cubic_weight(std::abs(step - fraction)));
+      add_axis_tap(index + step, length, cubic_weight(kGridCubicCoefficient, std::abs(step - fraction)));
   }
 }
 
