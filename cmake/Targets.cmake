@@ -15,6 +15,8 @@ endif()
 if(OPCERT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
+  # A call at every comparison helps libFuzzer past a parser's checks. In arithmetic it only costs time.
+  set(OPCERT_WITHOUT_FUZZER_HINTS -fno-sanitize-coverage=trace-cmp,stack-depth)
 endif()
 
 # opcert_glob(<variable> <folder>...): the sources below these folders, without their tests.
@@ -83,6 +85,9 @@ function(opcert_compile_in_units target)
     # Not -O0: the linker may take their copies of inline functions, std::string's among them, for the whole program.
     if(group MATCHES "^(conformance_(cli|report|settings|stored)|json|device_preload)$")
       set_source_files_properties("${unit}" PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+    endif()
+    if(group MATCHES "^(conformance_cases.*|reference_accuracy|tests)$")
+      set_source_files_properties("${unit}" PROPERTIES COMPILE_OPTIONS "${OPCERT_WITHOUT_FUZZER_HINTS}")
     endif()
   endforeach()
   set_target_properties(${target} PROPERTIES SOURCES "${units}")

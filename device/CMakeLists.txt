@@ -14,6 +14,7 @@ opcert_library(opcert_device_stack FOLDERS ${stack_folders} EXCEPT kernels/host 
 opcert_library(opcert_device_host FOLDERS kernels/host SEES ${stack_folders} PART_OF opcert_device_core
   PUBLIC opcert::port fmt::fmt
   PRIVATE ${stack_libraries} hwy::hwy_contrib Threads::Threads)
+target_compile_options(opcert_device_host_archive PRIVATE ${OPCERT_WITHOUT_FUZZER_HINTS})
 foreach(part stack host)
   # On x86 this leaves SSE2, AVX2 and AVX-512. The others would add build time and no speed.
   target_compile_definitions(opcert_device_${part}_archive PRIVATE
