@@ -10,6 +10,7 @@
 #include "device/kernels/host/host_kernel.h"
 #include "device/kernels/matrix/convolution.h"
 #include "device/kernels/matrix/matmul.h"
+#include "device/kernels/sampling/deform_conv.h"
 #include "device/parser/model_parser.h"
 #include "device/runtime/program.h"
 
@@ -186,6 +187,30 @@ TEST_F(Products, ConvolveLayersOfModels) {
     check_convolution(layer(1, 600), {1, 600, 9, 40}, {600, 1, 3, 3});
     check_convolution(layer(3), {1, 3, 5, 1100}, {20, 3, 7, 7});
   }
+}
+
+// The columns of two of these images are as many as DeformConv makes at once.
+TEST_F(Products, DeformEachImageOfALargeBatchByItsOwnOffsetsAndMask) {
+  constexpr int64_t kSide = 61;
+  constexpr int64_t kArea = kSide * kSide;
+  const Window window{.strides = {1, 1}, .dilations = {1, 1}, .pads = Dims(4, 1)};
+  const Tensor x = whole_numbers({3, 64, kSide, kSide});
+  const Tensor w = whole_numbers({2, 64, 3, 3});
+  // Image n is read n rows further down, and counts n + 1 times.
+  const Tensor offsets = executor_.allocate(OPCERT_FLOAT, {{3, 18, kSide, kSide}});
+  for (int64_t plane = 0; plane < offsets.size() / kArea; ++plane)
+    std::fill_n(elements<float>(offsets) + plane * kArea, kArea, plane % 2 == 0 ? plane / 18 : 0);
+  const Tensor mask = executor_.allocate(OPCERT_FLOAT, {{3, 9, kSide, kSide}});
+  for (int64_t n = 0; n < 3; ++n) std::fill_n(elements<float>(mask) + n * 9 * kArea, 9 * kArea, n + 1);
+
+  const std::array<Value, 5> in{x, w, offsets, {}, mask};
+  const Tensor result =
+      DeformConv{window}.launch(executor_, Operands({&in[0], &in[1], &in[2], &in[3], &in[4]}));
+  EXPECT_TRUE(agrees(result, [&](const Dims& index, int64_t) {
+    Conv shifted{window};
+    shifted.window.pads[0] -= index[0];
+    return static_cast<float>(index[0] + 1) * plain_convolution(shifted, x, w, index);
+  }));
 }
 
 TEST_F(Products, RoundAlikeOnAnyNumberOfThreads) {
