@@ -73,27 +73,30 @@ Tensor zero_points_for(Draft& draft, ElementType type, const Shape& shape) {
 }
 
 // A quotient that is mostly within the range of the type, and under `exact` mostly a tie.
-Real quotient_for(const Draft& draft, ElementType type, Real zero_point, Random& random) {
+Real quotient_for(ElementType type, Real zero_point, bool aims_at_ties, Random& random) {
   if (is_float(type)) {
     const Real value = float_or_tie(type, kInfinity, random);
-    return draft.is(Theme::exact) ? value : value * (0.75 + random.unit() * 0.75);
+    return aims_at_ties ? value : value * (0.75 + random.unit() * 0.75);
   }
   const Real lowest = static_cast<Real>(lowest_of(type)) - zero_point;
   const Real span = static_cast<Real>(highest_of(type) - lowest_of(type));
   // Small quotients keep their fractions in a 16-bit float too.
   const Real quotient = span > 16 && random.below(2) == 0 ? 24 * random.unit() - 12
                                                           : lowest + span * (1.25 * random.unit() - 0.125);
-  return draft.is(Theme::exact) ? std::floor(quotient * 2) / 2 : quotient;
+  return aims_at_ties ? std::floor(quotient * 2) / 2 : quotient;
 }
 
-Tensor values_to_quantize(Draft& draft, const Layout& layout, const Tensor& scales,
-                          const Tensor& zero_points) {
+Tensor values_to_quantize(Draft& draft, const Layout& layout, const Tensor& scales, const Tensor& zero_points,
+                          ElementType precision) {
   if (draft.is(Theme::special) || draft.is(Theme::sweep)) return draft.numbers("x", layout.data);
   Tensor x(draft.type(), layout.data);
   Random random = draft.random("x");
+  // Rounding x leaves a quotient beside its tie, by less than a division in float can tell.
+  const bool aims_at_ties = draft.is(Theme::exact) || precision == float64;
   for_each_index(layout.data, [&](const Index& index, int64_t offset) {
     const int64_t j = layout.parameter_at(index);
-    x.set_real(offset, quotient_for(draft, zero_points.type(), zero_points.real(j), random) * scales.real(j));
+    x.set_real(offset,
+               quotient_for(zero_points.type(), zero_points.real(j), aims_at_ties, random) * scales.real(j));
   });
   return x;
 }
@@ -114,10 +117,13 @@ void quantize_linear(Draft& draft) {
   if (is_float(type) || draft.one_in("unused saturate", 8)) draft.optional_flag("saturate");
   if (draft.knows("output_dtype") && ((!has_zero_point && type != uint8) || draft.one_in("output_dtype", 3)))
     draft.attribute("output_dtype", static_cast<int64_t>(type));
-  if (draft.knows("precision") && draft.one_in("precision", 3))
-    draft.attribute("precision", static_cast<int64_t>(draft.pick(
-                                     "precision type", {float32, float32, float16, bfloat16, undefined})));
-  draft.input(values_to_quantize(draft, layout, scales, zero_points));
+  ElementType precision = undefined;
+  if (draft.knows("precision") && draft.one_in("precision", 2)) {
+    precision =
+        draft.pick("precision type", {float32, float32, float64, float64, float16, bfloat16, undefined});
+    draft.attribute("precision", static_cast<int64_t>(precision));
+  }
+  draft.input(values_to_quantize(draft, layout, scales, zero_points, precision));
   draft.setting(scales);
   has_zero_point ? draft.setting(zero_points) : draft.omit_input();
   trim_omitted_inputs(draft);
@@ -173,6 +179,7 @@ void dynamic_quantize_linear(Draft& draft) {
 
 const DefineGenerators kQuantization({
     {.name = "QuantizeLinear",
+     .version = 2,
      .themes = {Theme::empty, Theme::tails, Theme::special, Theme::exact, Theme::typical, Theme::large,
                 Theme::sweep},
      .weight = 4,

@@ -219,9 +219,9 @@ Method choose_method(Draft& draft) {
 }
 
 void choose_extrapolation(Draft& draft, bool crops) {
-  const bool whole = !is_float(draft.type());
+  const float unusual = is_float(draft.type()) ? -2.5F : is_signed_integer(draft.type()) ? -3 : 1;
   if (crops || draft.one_in("idle extrapolation_value", 6)) {
-    draft.optional_attribute<float>("extrapolation_value", {0, 10, whole ? 1 : -2.5F});
+    draft.optional_attribute<float>("extrapolation_value", {0, 10, unusual});
   }
 }
 
@@ -286,7 +286,7 @@ const DefineGenerator kUpsample({
 
 const DefineGenerator kResize({
     .name = "Resize",
-    .version = 2,
+    .version = 3,
     .themes = kFullThemes,
     // Three operators in one: 6 for nearest, and 2 each for linear and cubic.
     .weight = 10,

@@ -38,6 +38,10 @@ void sort_axes(Call& call) {
   if (!axes.empty()) node_of(call).set("axes", axes);
 }
 
+void drop_a_negative_fill(Call& call) {
+  if (attribute(call, "extrapolation_value", 0.0F) < 0) node_of(call).set("extrapolation_value", 0.0F);
+}
+
 void round_the_output_length(Call& call) {
   Tensor* scales = find_operand(call, opset_of(call) <= 10 ? 1 : 2);
   if (scales == nullptr || scales->size() != operand(call, 0).rank() || node_of(call).find("axes") != nullptr)
@@ -121,6 +125,8 @@ const DefineMutants<Kind::wrong> kWrong(in_nearest_mode({
     {"resize-for-nn-is-half-pixel", "Resize",
      mistaking(kTransform, Text("tf_half_pixel_for_nn"), Text("half_pixel")), "float", "11"},
     {"resize-ignores-extrapolation-value", "Resize", ignoring("extrapolation_value"), "float", "13"},
+    {"resize-keeps-the-extrapolation-value-unsigned", "Resize", misreading(drop_a_negative_fill), "int8",
+     "13"},
     {"resize-ignores-aspect-policy", "Resize", ignoring("keep_aspect_ratio_policy"), "float", "18"},
     {"resize-sorts-axes", "Resize", misreading(sort_axes), "float", "18"},
     {"resize-rounds-the-output-length", "Resize", misreading(round_the_output_length), "float", "13"},
