@@ -237,6 +237,14 @@ std::vector<AxisChange> choose_axes(Draft& draft, const Geometry& plan) {
   return listed;
 }
 
+// A region, or a scale that adds less than an element, moves the coordinates all the same.
+void keep_the_shape(Geometry& plan) {
+  for (AxisChange& change : plan.changes) {
+    change.size = plan.shape[change.axis];
+    change.scale = 1 + 0.9F / static_cast<float>(change.size);
+  }
+}
+
 void resize(Draft& draft) {
   if (draft.version() == 10) return scale_every_axis(draft, false);
   Method method = choose_method(draft);
@@ -245,7 +253,8 @@ void resize(Draft& draft) {
   method.by_corners = crops || transform == "align_corners";
   method.has_rule_for_length_one = transform == "pytorch_half_pixel";
   choose_extrapolation(draft, crops);
-  const Geometry plan = geometry(draft, method);
+  Geometry plan = geometry(draft, method);
+  if (draft.is(Theme::basic) && draft.one_in("same shape", 6)) keep_the_shape(plan);
   const std::vector<AxisChange> listed = choose_axes(draft, plan);
   // With scales, the length of a cropped output is disputed.
   const bool by_sizes = crops || (method.by_corners && draft.is(Theme::exact)) || draft.one_in("sizes", 2);
