@@ -90,7 +90,7 @@ build() (
   lock "$folder/.lock"
   if [[ $(cat "$folder/.configured-for" 2>/dev/null) != "$configured_for" ]]; then
     echo "opcert: configuring $folder" >&2
-    cmake -S "$OPCERT_ROOT" --preset "$preset" --fresh --log-level=WARNING >&2 ||
+    cmake -S "$OPCERT_ROOT" --preset "$preset" --fresh -DCMAKE_MESSAGE_LOG_LEVEL=WARNING >&2 ||
       stop "CMake failed; its output is above"
     printf '%s\n' "$configured_for" >"$folder/.configured-for"
   fi
